@@ -1,0 +1,1 @@
+"""What artjury's workers and their clients say to each other."""

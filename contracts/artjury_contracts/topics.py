@@ -1,0 +1,13 @@
+"""The topics. On Kafka each name follows the prefix and a dot, as in `artjury.uploads`."""
+
+from enum import StrEnum
+
+
+class Topic(StrEnum):
+    UPLOADS = "uploads"
+    INGESTED = "ingested"
+    STYLED = "styled"
+    PROMPTED = "prompted"
+    OUTCOMES = "outcomes"
+    RESULTS = "results"
+    DEAD_LETTERS = "dead-letters"

@@ -1,0 +1,1 @@
+"""Replayed streams, a stand-in LVLM server and benchmarks."""

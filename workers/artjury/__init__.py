@@ -1,0 +1,1 @@
+"""Evaluates paintings and drawings."""

@@ -1,0 +1,1 @@
+"""The Art Assessment Network for Specific Painting Styles."""

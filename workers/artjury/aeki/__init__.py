@@ -1,0 +1,1 @@
+"""Aesthetic Expert Knowledge Injection: style anchor, weights, instruction and answer."""

@@ -1,0 +1,15 @@
+"""The choices that the AEKI paper leaves open."""
+
+from typing import Literal
+
+from pydantic import Field, FilePath
+
+from artjury.section import Section
+
+
+class AekiSettings(Section):
+    anchor: Literal["model", "lvlm"] = Field(default="model", description="Who names the style.")
+    gamma: float = Field(default=0.5, ge=0, le=1, description="Below it, a style is uncertain.")
+    theta_high: float = Field(default=0.25, ge=0, le=1, description="Above it, emphasise.")
+    theta_low: float = Field(default=0.15, ge=0, le=1, description="Below it, suppress.")
+    matrix: FilePath | None = Field(default=None, description="A weight table. Unset, Table 1.")

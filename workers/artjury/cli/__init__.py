@@ -1,0 +1,1 @@
+"""The commands. Each imports what it runs only when it is called."""

@@ -1,0 +1,1 @@
+"""From a file as it was uploaded to the one rendition that every model sees."""

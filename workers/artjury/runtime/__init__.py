@@ -1,0 +1,1 @@
+"""Runs any stage over either transport. It knows no stage."""

@@ -1,0 +1,50 @@
+"""The catalogue of metrics. Nothing else defines one."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+REGISTRY = CollectorRegistry()
+ProcessCollector(registry=REGISTRY)
+
+_SECONDS = (0.001, 0.005, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 7200)
+
+
+def _counter(name: str, meaning: str, *labels: str) -> Counter:
+    return Counter(f"artjury_{name}", meaning, labels, registry=REGISTRY)
+
+
+def _gauge(name: str, meaning: str, *labels: str) -> Gauge:
+    return Gauge(f"artjury_{name}", meaning, labels, registry=REGISTRY)
+
+
+def _histogram(name: str, meaning: str, buckets: tuple[float, ...], *labels: str) -> Histogram:
+    return Histogram(f"artjury_{name}", meaning, labels, buckets=buckets, registry=REGISTRY)
+
+
+MESSAGES = _counter("messages", "Messages finished: `ok` or `failed`.", "stage", "outcome")
+DURATION = _histogram("stage_seconds", "Time of one successful try.", _SECONDS, "stage")
+BUSY = _counter("busy_seconds", "Time with at least one message in flight.", "stage")
+IN_FLIGHT = _gauge("in_flight", "Messages being worked on.", "stage")
+SLOTS = _gauge("slots", "Most messages that this process works on at once.", "stage")
+LAG = _gauge("lag", "Unfinished messages in this process's partitions.", "stage")
+OLDEST = _gauge("oldest_message_seconds", "Age of the oldest unfinished message.", "stage")
+RETRIES = _counter("retries", "Tries that failed and will be made again.", "stage")
+DEAD_LETTERS = _counter("dead_letters", "Messages given up on.", "stage")
+PAUSED = _gauge("paused", "1 while the stage waits for a service.", "stage")
+REBALANCES = _counter("rebalances", "Partition assignments received.", "stage")
+BATCH_SIZE = _histogram("batch_size", "Items in a batch.", (1, 2, 4, 8, 16, 32, 64, 256), "stage")
+
+EVALUATIONS = _counter("evaluations", "Evaluations finished.", "status")
+END_TO_END = _histogram("end_to_end_seconds", "From upload to finished evaluation.", _SECONDS)
+STYLES = _counter("styles", "Finished evaluations with a style: `true` or `false`.", "uncertain")
+AEKI_OVERALL = _histogram("aeki_overall", "AEKI overall scores.", tuple(range(10, 101, 10)))
+AANSPS_TOTAL = _histogram("aansps_total", "AANSPS totals.", tuple(range(1, 11)))
+
+LVLM_CALLS = _counter(
+    "lvlm_calls", "Calls: `answered`, `refused`, `throttled` or `failed`.", "provider", "outcome"
+)
+LVLM_FIRST_REPLIES = _counter(
+    "lvlm_first_replies", "First replies, by validity: `true` or `false`.", "provider", "valid"
+)
+LVLM_CACHE = _counter("lvlm_cache", "Answer look-ups: `hit` or `miss`.", "result")
+LVLM_TOKENS = _counter("lvlm_tokens", "Tokens: `input` or `output`.", "provider", "direction")
+LVLM_SPEND = _counter("lvlm_spend", "Money spent, at the configured prices.", "provider")

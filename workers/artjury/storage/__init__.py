@@ -1,0 +1,1 @@
+"""Where evaluations and pictures are kept."""

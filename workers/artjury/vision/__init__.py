@@ -1,0 +1,1 @@
+"""What the models share: the processor, downloads and the SigLIP2 embedding."""
