@@ -1,8 +1,8 @@
 """The choices that the AEKI paper leaves open."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, FilePath
+from pydantic import Field, FilePath, model_validator
 
 from artjury.section import Section
 
@@ -13,3 +13,9 @@ class AekiSettings(Section):
     theta_high: float = Field(default=0.25, ge=0, le=1, description="Above it, emphasise.")
     theta_low: float = Field(default=0.15, ge=0, le=1, description="Below it, suppress.")
     matrix: FilePath | None = Field(default=None, description="A weight table. Unset, Table 1.")
+
+    @model_validator(mode="after")
+    def _no_weight_gets_both_directives(self) -> Self:
+        if self.theta_low > self.theta_high:
+            raise ValueError("theta_low must not be above theta_high")
+        return self
