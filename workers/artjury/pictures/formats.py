@@ -1,0 +1,53 @@
+"""Which files are pictures. They are known by their content, never by their ending."""
+
+import warnings
+from typing import BinaryIO
+
+from PIL import Image, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from artjury.failures import BadItem
+
+MAX_PIXELS = 250_000_000
+
+# Pillow would also open EPS, by running Ghostscript, and dozens of formats that nobody sends.
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000", "GIF", "BMP")
+_NAMES = "JPEG, PNG, TIFF, WebP, AVIF, HEIC, JPEG 2000, GIF or BMP"
+_TOO_LARGE = f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# Its warnings are of sizes that are refused below, and of damaged metadata that is not used.
+warnings.filterwarnings("ignore", module=r"PIL\.(Image|TiffImagePlugin|JpegImagePlugin)$")
+
+
+def format_of(start: bytes) -> str | None:
+    """The format that a file's first 16 bytes announce."""
+    for name in _FORMATS:
+        if name not in Image.OPEN:
+            Image.init()
+        accepts = Image.OPEN[name][1]
+        if accepts and accepts(start):
+            return name
+    return None
+
+
+def open_picture(file: BinaryIO) -> Image.Image:
+    """Reads the header only, so that a picture past the limit costs no memory."""
+    start = file.read(16)
+    if not start:
+        raise BadItem("the file is empty")
+    kind = format_of(start)
+    if kind is None:
+        raise BadItem(f"the file is not a picture in {_NAMES} format")
+    try:
+        picture = Image.open(file, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise BadItem(_TOO_LARGE) from None
+    except UnidentifiedImageError:
+        raise BadItem(f"the {kind} file is truncated, damaged or of an unusual kind") from None
+    except Exception as error:  # Decoders raise nearly every type on a damaged file.
+        raise BadItem(f"the {kind} file is truncated or damaged: {error}") from None
+    if picture.width * picture.height > MAX_PIXELS:
+        raise BadItem(f"{_TOO_LARGE}: it is {picture.width} x {picture.height}")
+    return picture

@@ -1,0 +1,121 @@
+"""The rendition: upright, sRGB, without metadata, never enlarged and never cropped."""
+
+import hashlib
+import io
+import math
+import threading
+from contextlib import closing, nullcontext
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from PIL import ExifTags
+from PIL import Image as Pillow
+
+from artjury.failures import BadItem
+from artjury.pictures.colour import flattener, to_srgb
+from artjury.pictures.formats import open_picture
+from artjury_contracts.evaluation import Image
+
+LONG_SIDE = 800
+QUALITY = 90
+
+# A picture is decoded whole, at 4 bytes a pixel or more, so the large ones take turns.
+_LARGE_PIXELS = 30_000_000
+_LARGE_TURN = threading.Lock()
+_BAND_PIXELS = 2_000_000
+
+_TO_UPRIGHT = {
+    2: Pillow.Transpose.FLIP_LEFT_RIGHT,
+    3: Pillow.Transpose.ROTATE_180,
+    4: Pillow.Transpose.FLIP_TOP_BOTTOM,
+    5: Pillow.Transpose.TRANSPOSE,
+    6: Pillow.Transpose.ROTATE_270,
+    7: Pillow.Transpose.TRANSVERSE,
+    8: Pillow.Transpose.ROTATE_90,
+}
+
+
+class Rendition(NamedTuple):
+    jpeg: bytes
+    image: Image
+
+
+def render(original: Path | bytes) -> Rendition:
+    """Blocks, and is safe on many threads. Raises `BadItem` with the cause."""
+    with _opened(original) as file:
+        picture = open_picture(file)
+        large = picture.width * picture.height > _LARGE_PIXELS
+        with _LARGE_TURN if large else nullcontext(), closing(picture):
+            try:
+                return _render(picture)
+            except MemoryError:
+                raise
+            except Exception as error:  # Decoders raise nearly every type on a damaged file.
+                kind = picture.format
+                raise BadItem(f"the {kind} file is truncated or damaged: {error}") from None
+
+
+def _opened(original: Path | bytes) -> BinaryIO:
+    if isinstance(original, bytes):
+        return io.BytesIO(original)
+    try:
+        return original.open("rb")
+    except OSError as error:
+        raise BadItem(f"the file cannot be read: {error.strerror}") from None
+
+
+def _render(picture: Pillow.Image) -> Rendition:
+    width, height = picture.size
+    small = to_srgb(_shrink(picture), picture.info.get("icc_profile"))
+    orientation = _orientation(picture)
+    if orientation in _TO_UPRIGHT:
+        small = small.transpose(_TO_UPRIGHT[orientation])
+    if orientation in (5, 6, 7, 8):
+        width, height = height, width
+    small.info.clear()
+    small.save(buffer := io.BytesIO(), "JPEG", quality=QUALITY)
+    jpeg = buffer.getvalue()
+    digest = hashlib.sha256(jpeg).hexdigest()
+    return Rendition(jpeg, Image(sha256=digest, width=width, height=height))
+
+
+def _shrink(picture: Pillow.Image) -> Pillow.Image:
+    """Average blocks of 2^n pixels a side, then resample what is left.
+
+    A JPEG decoder does that averaging almost for free. Every other format takes the same two
+    steps, so that a painting's rendition does not depend on how it was saved.
+    """
+    width, height = picture.size
+    excess = max(width / LONG_SIDE, height / LONG_SIDE, 1)
+    size = max(round(width / excess), 1), max(round(height / excess), 1)
+    block = 2 ** int(math.log2(excess))
+    left = block
+    if picture.format in ("JPEG", "MPO"):
+        drafted = picture.draft(None, (max(width // block, 1), max(height // block, 1)))
+        left //= round(width / drafted[1][2]) if drafted else 1
+    picture.load()
+    box = (0, 0, width / block, height / block)
+    return _average(picture, left).resize(size, Pillow.Resampling.LANCZOS, box)
+
+
+def _average(picture: Pillow.Image, block: int) -> Pillow.Image:
+    """Band by band, so that a huge scan is never held twice."""
+    flatten = flattener(picture)
+    width, height = picture.size
+    rows = block * max(_BAND_PIXELS // (width * block), 1)
+    if rows >= height:
+        return flatten(picture).reduce(block)
+    mode = flatten(picture.crop((0, 0, 1, 1))).mode
+    whole = Pillow.new(mode, (math.ceil(width / block), math.ceil(height / block)))
+    for top in range(0, height, rows):
+        band = picture.crop((0, top, width, min(top + rows, height)))
+        whole.paste(flatten(band).reduce(block), (0, top // block))
+    return whole
+
+
+def _orientation(picture: Pillow.Image) -> object:
+    """Read it after the pixels: the TIFF and HEIC decoders apply it themselves, and clear it."""
+    try:
+        return picture.getexif().get(ExifTags.Base.Orientation)
+    except Exception:  # Viewers show a picture whose EXIF block is damaged as it is stored.
+        return None
