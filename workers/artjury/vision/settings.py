@@ -1,13 +1,24 @@
 """Which models run, and on what."""
 
+from typing import Literal
+
 from pydantic import Field, FilePath
 
 from artjury.section import Section
 
 
 class ModelSettings(Section):
-    device: str = Field(default="auto", description="`auto`, `cpu`, `cuda` or `cuda:N`.")
-    batch_size: int = Field(default=8, ge=1, description="Most pictures in one batch.")
+    device: str = Field(
+        default="auto",
+        pattern=r"^(auto|cpu|cuda(:[0-9]{1,2})?)$",
+        description="`auto`, `cpu`, `cuda` or `cuda:N`.",
+    )
+    precision: Literal["auto", "fp32"] = Field(
+        default="auto", description="`auto` is half precision where the hardware has it."
+    )
+    batch_size: int | None = Field(
+        default=None, ge=1, description="Most pictures in one batch. Unset, it suits the device."
+    )
     compile: bool | None = Field(
         default=None, description="Unset, a worker compiles the models and a short run does not."
     )

@@ -1,0 +1,48 @@
+"""The SigLIP2 embedding of a rendition, from which style and category are read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from safetensors import safe_open
+
+from artjury.vision.downloads import fetch
+from artjury.vision.engine import Engine
+from artjury.vision.settings import ModelSettings
+from artjury.vision.siglip import SIDE, Tower
+
+NAME = "google/siglip2-base-patch16-224"
+# The shipped heads were fitted to exactly these weights.
+REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+
+
+def pretrained_folder() -> Path:
+    """The whole model, text tower and tokenizer too, as transformers loads it."""
+    return fetch(NAME, revision=REVISION)
+
+
+def squash(picture: Image.Image) -> Image.Image:
+    """As SigLIP2 was trained. A crop would lose most of a scroll."""
+    return picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+
+
+class Embedder:
+    name = NAME
+
+    def __init__(self, tower: Tower, settings: ModelSettings) -> None:
+        self._engine = Engine(tower, squash, settings)
+        self.batch_size = self._engine.batch_size
+
+    @classmethod
+    def load(cls, settings: ModelSettings) -> Self:
+        with safe_open(pretrained_folder() / "model.safetensors", "pt") as file:
+            names = [name for name in file.offset_keys() if name.startswith("vision_model.")]
+            weights = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
+        return cls(Tower(weights), settings)
+
+    def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
+        """One unit vector of 768 numbers for each rendition."""
+        return self._engine.run(jpegs).numpy()
