@@ -9,6 +9,10 @@ from pillow_heif import register_heif_opener
 from artjury.failures import BadItem
 
 MAX_PIXELS = 250_000_000
+ENDINGS = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".avif"),
+    *(".heic", ".heif", ".hif", ".jp2", ".j2k", ".jpx", ".jpf", ".gif", ".bmp"),
+}
 
 # Pillow would also open EPS, by running Ghostscript, and dozens of formats that nobody sends.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000", "GIF", "BMP")

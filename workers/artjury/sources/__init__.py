@@ -1,0 +1,1 @@
+"""Files, folders, addresses and catalogues as people hand them in."""
