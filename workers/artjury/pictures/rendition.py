@@ -3,8 +3,7 @@
 import hashlib
 import io
 import math
-import threading
-from contextlib import closing, nullcontext
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -19,10 +18,12 @@ from artjury_contracts.evaluation import Image
 LONG_SIDE = 800
 QUALITY = 90
 
-# A picture is decoded whole, at 4 bytes a pixel or more, so the large ones take turns.
+# A picture is decoded whole, at 4 bytes a pixel or more, so the large ones take turns. A lock
+# would not do: the allocator keeps what each thread has freed for that thread.
 _LARGE_PIXELS = 30_000_000
-_LARGE_TURN = threading.Lock()
+_LARGE = ThreadPoolExecutor(1, "large-pictures")
 _BAND_PIXELS = 2_000_000
+_JPEGS = ("JPEG", "MPO")
 
 _TO_UPRIGHT = {
     2: Pillow.Transpose.FLIP_LEFT_RIGHT,
@@ -44,15 +45,21 @@ def render(original: Path | bytes) -> Rendition:
     """Blocks, and is safe on many threads. Raises `BadItem` with the cause."""
     with _opened(original) as file:
         picture = open_picture(file)
-        large = picture.width * picture.height > _LARGE_PIXELS
-        with _LARGE_TURN if large else nullcontext(), closing(picture):
-            try:
-                return _render(picture)
-            except MemoryError:
-                raise
-            except Exception as error:  # Decoders raise nearly every type on a damaged file.
-                kind = picture.format
-                raise BadItem(f"the {kind} file is truncated or damaged: {error}") from None
+        streamed = picture.format in _JPEGS and not picture.info.get("progressive")
+        if picture.width * picture.height > _LARGE_PIXELS and not streamed:
+            return _LARGE.submit(_decode, picture).result()
+        return _decode(picture)
+
+
+def _decode(picture: Pillow.Image) -> Rendition:
+    try:
+        return _render(picture)
+    except MemoryError:
+        raise
+    except Exception as error:  # Decoders raise nearly every type on a damaged file.
+        raise BadItem(f"the {picture.format} file is truncated or damaged: {error}") from None
+    finally:
+        picture.close()
 
 
 def _opened(original: Path | bytes) -> BinaryIO:
@@ -90,7 +97,7 @@ def _shrink(picture: Pillow.Image) -> Pillow.Image:
     size = max(round(width / excess), 1), max(round(height / excess), 1)
     block = 2 ** int(math.log2(excess))
     left = block
-    if picture.format in ("JPEG", "MPO"):
+    if picture.format in _JPEGS:
         drafted = picture.draft(None, (max(width // block, 1), max(height // block, 1)))
         left //= round(width / drafted[1][2]) if drafted else 1
     picture.load()
