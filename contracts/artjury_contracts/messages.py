@@ -108,6 +108,7 @@ class Critiqued(Message):
 
     topic = Topic.OUTCOMES
     kind: Literal["critiqued"] = "critiqued"
+    image: Image
     style: StyleAnchor
     instruction: Instruction
     critique: Critique | None
@@ -118,6 +119,7 @@ class Scored(Message):
 
     topic = Topic.OUTCOMES
     kind: Literal["scored"] = "scored"
+    image: Image
     style: StyleAnchor
     aansps: Aansps
 
@@ -131,7 +133,7 @@ class Failed(Message):
 
 
 class Deleted(Message):
-    """The evaluation is to go, with every sending up to this one."""
+    """The evaluation is to go, with every sending older than the record that says so."""
 
     topic = Topic.OUTCOMES
     kind: Literal["deleted"] = "deleted"

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, field_validator
@@ -21,12 +22,17 @@ class Contract(BaseModel):
 
 Id = Annotated[str, Field(min_length=1, max_length=512, pattern=r"^[^\x00-\x1f]+$")]
 
-Sending = Annotated[str, Field(pattern=r"^[0-9]{13}-[0-9]{5}-[0-9]{19}$")]
+_SENDING = r"^[0-9]{13}-[0-9]{5}-[0-9]{19}$"
+Sending = Annotated[str, Field(pattern=_SENDING)]
 """Time, partition and offset at fixed widths, so that any store orders sendings as text."""
 
 
 def sending_of(time_ms: int, partition: int, offset: int) -> Sending:
     return f"{time_ms:013d}-{partition:05d}-{offset:019d}"
+
+
+def is_sending(text: str) -> bool:
+    return bool(re.fullmatch(_SENDING, text))
 
 
 def sent_at(sending: Sending) -> float:
@@ -78,6 +84,9 @@ class Upload(Contract):
     category: Category | None = Field(default=None, description="Overrides the category model.")
     metadata: Annotated[dict[str, JsonValue], AfterValidator(_storable)] = Field(
         default_factory=dict, description="Kept with the evaluation. No model sees it."
+    )
+    problem: str | None = Field(
+        default=None, description="Why the sender knows that it must fail, as a row with no file."
     )
 
     @field_validator("metadata", mode="before")

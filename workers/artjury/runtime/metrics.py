@@ -1,6 +1,11 @@
 """The catalogue of metrics. Nothing else defines one."""
 
+import time
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.upload import EARLIEST, sent_at
 
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)
@@ -48,3 +53,48 @@ LVLM_FIRST_REPLIES = _counter(
 LVLM_CACHE = _counter("lvlm_cache", "Answer look-ups: `hit` or `miss`.", "result")
 LVLM_TOKENS = _counter("lvlm_tokens", "Tokens: `input` or `output`.", "provider", "direction")
 LVLM_SPEND = _counter("lvlm_spend", "Money spent, at the configured prices.", "provider")
+
+
+class StageMeter:
+    """One stage's series, at 0 from the start. As a context, it spans one message."""
+
+    def __init__(self, stage: str, slots: int) -> None:
+        self.ok = MESSAGES.labels(stage, "ok")
+        self.duration = DURATION.labels(stage)
+        self._failed = MESSAGES.labels(stage, "failed")
+        self._dead_letters = DEAD_LETTERS.labels(stage)
+        self._busy = BUSY.labels(stage)
+        self._in_flight = 0
+        self._busy_since = 0.0
+        SLOTS.labels(stage).set(slots)
+        IN_FLIGHT.labels(stage).set_function(lambda: self._in_flight)
+        for series in (RETRIES, PAUSED, LAG, OLDEST, REBALANCES):
+            series.labels(stage)
+
+    def __enter__(self) -> None:
+        if not self._in_flight:
+            self._busy_since = time.monotonic()
+        self._in_flight += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._in_flight -= 1
+        now = time.monotonic()
+        if not self._in_flight or now - self._busy_since > 0.1:
+            self._busy.inc(now - self._busy_since)
+            self._busy_since = now
+
+    def failed(self) -> None:
+        self._failed.inc()
+        self._dead_letters.inc()
+
+
+def observe(evaluation: Evaluation) -> None:
+    EVALUATIONS.labels(evaluation.status).inc()
+    if evaluation.sending != EARLIEST:
+        END_TO_END.observe(time.time() - sent_at(evaluation.sending))
+    if evaluation.style:
+        STYLES.labels(str(evaluation.style.uncertain).lower()).inc()
+    if evaluation.aeki:
+        AEKI_OVERALL.observe(evaluation.aeki.overall)
+    if evaluation.aansps:
+        AANSPS_TOTAL.observe(evaluation.aansps.total)

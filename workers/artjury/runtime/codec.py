@@ -1,0 +1,85 @@
+"""Between records and messages."""
+
+from codecs import BOM_UTF8
+from contextlib import suppress
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from artjury.failures import BadItem, describe
+from artjury.runtime.transport import Outgoing, Record
+from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.messages import (
+    DeadLetter,
+    Deleted,
+    Ingested,
+    Message,
+    Outcome,
+    Prompted,
+    Received,
+    Styled,
+)
+from artjury_contracts.topics import Topic
+from artjury_contracts.upload import EARLIEST, Contract, Id, Sending, Upload
+
+MAX_RECORD_BYTES = 2**20
+
+PAYLOADS: dict[Topic, TypeAdapter[Any]] = {
+    Topic.UPLOADS: TypeAdapter(Upload),
+    Topic.INGESTED: TypeAdapter(Ingested),
+    Topic.STYLED: TypeAdapter(Styled),
+    Topic.PROMPTED: TypeAdapter(Prompted),
+    Topic.OUTCOMES: TypeAdapter(Outcome),
+    Topic.RESULTS: TypeAdapter(Evaluation),
+    Topic.DEAD_LETTERS: TypeAdapter(DeadLetter),
+}
+
+
+class Malformed(BadItem):
+    """The record is not a message of its topic."""
+
+
+class Heading(Contract):
+    """As much of a malformed record as it takes to record its failure."""
+
+    model_config = Upload.model_config
+
+    id: Id
+    sending: Sending = EARLIEST
+
+
+def encode(output: Message | Evaluation) -> Outgoing:
+    topic = output.topic if isinstance(output, Message) else Topic.RESULTS
+    return Outgoing(topic, output.id, to_json(output))
+
+
+def to_json(contract: Contract) -> bytes:
+    return contract.__pydantic_serializer__.to_json(contract)
+
+
+def decode(topic: Topic, record: Record) -> Message:
+    if not record.value:
+        raise Malformed("the record is empty")
+    if len(record.value) > MAX_RECORD_BYTES:
+        raise Malformed(f"the record is larger than {MAX_RECORD_BYTES} bytes")
+    try:
+        payload: Message | Upload = PAYLOADS[topic].validate_json(_json_of(record))
+    except ValidationError as error:
+        raise Malformed(describe(error)) from None
+    if isinstance(payload, Upload):
+        return Received(id=payload.id, sending=record.stamp, upload=payload)
+    if isinstance(payload, Deleted):
+        return Deleted(id=payload.id, sending=max(payload.sending, record.stamp))
+    return payload
+
+
+def read_heading(topic: Topic, record: Record) -> Heading | None:
+    with suppress(ValidationError):
+        heading = Heading.model_validate_json(_json_of(record))
+        # An uploader does not get to say which sending it is.
+        return Heading(id=heading.id) if topic is Topic.UPLOADS else heading
+    return None
+
+
+def _json_of(record: Record) -> bytes:
+    return (record.value or b"").removeprefix(BOM_UTF8)

@@ -1,0 +1,96 @@
+"""The one retry rule: an outage condemns no item, and a poisonous item pauses no stage."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable
+from itertools import count
+from typing import TypeVar
+
+import structlog
+
+from artjury.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed, describe
+from artjury.runtime import metrics
+from artjury.runtime.settings import WorkerSettings
+from artjury.runtime.stage import Probe
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+
+class TriesUsedUp(BadItem):
+    """Every try failed while the service was working."""
+
+
+class Retrier:
+    """Shared by all the items that depend on one service.
+
+    When `attended`, a person is watching, so `Misconfigured` is raised and not waited out.
+    """
+
+    def __init__(
+        self, stage: str, settings: WorkerSettings, probe: Probe | None, *, attended: bool = False
+    ) -> None:
+        self._stage = stage
+        self._settings = settings
+        self._probe = probe
+        self._fatal = (Misconfigured,) if attended else ()
+        self._probing = asyncio.Lock()
+        self._outages = 0
+        self._paused = False
+
+    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Raises only `BadItem`, which `TriesUsedUp` is too."""
+        failures = tries = 0
+        while True:
+            if self._paused:
+                async with self._probing:
+                    pass
+            outages = self._outages
+            try:
+                return await attempt()
+            except (BadItem, *self._fatal):
+                raise
+            except Exception as error:
+                cause = describe(error)
+                if not isinstance(error, Throttled):
+                    await self._await_service(outages)
+                    if outages == self._outages and not isinstance(error, ServiceDown):
+                        tries += 1
+                if tries >= self._settings.tries:
+                    raise TriesUsedUp(f"{cause} ({tries} tries)") from error
+                wait = self._backoff(failures) + (error.wait if isinstance(error, TryFailed) else 0)
+                expected = isinstance(error, TryFailed | ServiceDown)
+                log.info("retrying", cause=cause, wait=round(wait, 2), exc_info=not expected)
+            metrics.RETRIES.labels(self._stage).inc()
+            failures += 1
+            await asyncio.sleep(wait)
+
+    def _backoff(self, failures: int) -> float:
+        longest = self._settings.backoff * 2.0 ** min(failures, 20)
+        return min(longest, self._settings.max_backoff) * random.uniform(0.5, 1)
+
+    async def _await_service(self, outages_before: int) -> None:
+        """Return once a probe passes, or an outage that explains the failure is over."""
+        async with self._probing:
+            if outages_before != self._outages or not (cause := await self._fault()):
+                return
+            self._paused = True
+            with metrics.PAUSED.labels(self._stage).track_inprogress():
+                for probes in count():
+                    log.error("paused, keeping the backlog", cause=cause, upload=None)
+                    await asyncio.sleep(self._backoff(probes))
+                    if not (cause := await self._fault()):
+                        break
+            self._outages += 1
+            self._paused = False
+            log.warning("resumed", upload=None)
+
+    async def _fault(self) -> str | None:
+        try:
+            if self._probe:
+                await self._probe()
+        except self._fatal:
+            raise
+        except Exception as error:
+            return describe(error)
+        return None

@@ -1,0 +1,117 @@
+"""The store in MongoDB. This is the only module that knows of motor."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from motor.motor_asyncio import AsyncIOMotorClient
+from pymongo import ReplaceOne
+from pymongo.errors import (
+    BulkWriteError,
+    ConfigurationError,
+    DuplicateKeyError,
+    OperationFailure,
+    PyMongoError,
+)
+
+from artjury.failures import Misconfigured, ServiceDown
+from artjury.storage.settings import MongoSettings
+from artjury.storage.store import Entry, Note, Tombstone
+from artjury_contracts.evaluation import Evaluation
+
+Document = dict[str, Any]
+_DUPLICATE_KEY = 11000
+_NOT_ALLOWED = (13, 18)
+
+
+class MongoStore:
+    def __init__(self, uri: str, settings: MongoSettings) -> None:
+        try:
+            self._client = AsyncIOMotorClient[Document](
+                uri, w="majority", timeoutMS=int(settings.timeout * 1000), appname="artjury"
+            )
+        except (ConfigurationError, ValueError):
+            # The driver's own message may quote the password.
+            raise Misconfigured("ARTJURY_MONGO__URI is not a usable MongoDB address") from None
+        self._evaluations = self._client[settings.database]["evaluations"]
+        self._notes = self._client[settings.database]["notes"]
+
+    async def read(self, ids: Collection[str]) -> dict[str, Entry]:
+        with _outages():
+            found = self._evaluations.find({"_id": {"$in": list(ids)}}, batch_size=len(ids) + 1)
+            return {document["_id"]: _entry(document) for document in await found.to_list(None)}
+
+    async def swap(self, entries: Mapping[str, Entry]) -> set[str]:
+        # An upsert whose revision is stale matches nothing, and so collides on `_id`.
+        writes = [
+            ReplaceOne({"_id": id, "revision": entry.revision}, _document(entry), upsert=True)
+            for id, entry in entries.items()
+        ]
+        with _outages():
+            try:
+                await self._evaluations.bulk_write(writes, ordered=False)
+            except BulkWriteError as error:
+                faults = error.details["writeErrors"]
+                if error.details["writeConcernErrors"] or any(
+                    fault["code"] != _DUPLICATE_KEY for fault in faults
+                ):
+                    raise
+                ids = list(entries)
+                return {ids[fault["index"]] for fault in faults}
+        return set()
+
+    async def read_note(self, key: str) -> Note:
+        with _outages():
+            document = await self._notes.find_one({"_id": key})
+        return Note(document["value"], document["revision"]) if document else Note({}, 0)
+
+    async def swap_note(self, key: str, note: Note, rendition: str | None = None) -> bool:
+        document = {"revision": note.revision + 1, "value": note.value, "rendition": rendition}
+        with _outages():
+            try:
+                await self._notes.replace_one(
+                    {"_id": key, "revision": note.revision}, document, upsert=True
+                )
+            except DuplicateKeyError:
+                return False
+        return True
+
+    async def uses(self, rendition: str) -> bool:
+        with _outages():
+            return bool(await self._evaluations.find_one({"image.sha256": rendition}, ["_id"]))
+
+    async def forget(self, rendition: str) -> None:
+        with _outages():
+            await self._notes.delete_many({"rendition": rendition})
+
+    async def ping(self) -> None:
+        """Creating an index that exists is a write with no effect."""
+        with _outages():
+            await self._evaluations.create_index("image.sha256")
+            await self._notes.create_index("rendition")
+
+    async def close(self) -> None:
+        self._client.close()
+
+
+def _document(entry: Entry) -> Document:
+    record = entry.record
+    if isinstance(record, Tombstone):
+        return {"status": "deleted", "sending": record.sending, "revision": entry.revision + 1}
+    return record.model_dump(mode="json") | {"revision": entry.revision + 1}
+
+
+def _entry(document: Document) -> Entry:
+    if document["status"] == "deleted":
+        return Entry(Tombstone(document["sending"]), document["revision"])
+    return Entry(Evaluation.model_validate(document), document["revision"])
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except PyMongoError as error:
+        refused = isinstance(error, OperationFailure) and error.code in _NOT_ALLOWED
+        cause = str(error).partition(" (configured timeouts")[0][:300]
+        raise (Misconfigured if refused else ServiceDown)(f"MongoDB failed: {cause}") from error
