@@ -5,8 +5,8 @@ from artjury_contracts.messages import Critique, Instruction
 
 
 def overall_score(weights: Weights, sub_scores: SubScores) -> float:
-    """Equation 9, to two decimals, which also keeps float error from passing 100."""
-    return round(sum(weight * sub_scores[p] for p, weight in weights.items()), 2)
+    """Equation 9. The rounding removes float error only, which could pass 100."""
+    return round(sum(weight * sub_scores[p] for p, weight in weights.items()), 6)
 
 
 def weigh(instruction: Instruction, critique: Critique) -> Aeki:
@@ -20,7 +20,7 @@ def weigh(instruction: Instruction, critique: Critique) -> Aeki:
         sub_scores=critique.sub_scores,
         overall=overall,
         alternatives=[
-            Alternative(style=style, overall=score, change=round(score - overall, 2))
+            Alternative(style=style, overall=score, change=round(score - overall, 6))
             for style, score in others.items()
         ],
         critique=critique.text,
