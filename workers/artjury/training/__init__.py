@@ -1,0 +1,1 @@
+"""Fitting and measuring the heads that `aeki.anchor` and `aansps.scorer` serve."""
