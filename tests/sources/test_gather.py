@@ -27,7 +27,7 @@ def catalogue(*lines, name="entries.csv"):
 
 
 def files(entries):
-    return [os.path.relpath(entry.upload.image) for entry in entries]
+    return [os.path.relpath(entry.image) for entry in entries]
 
 
 def test_a_folder_gives_its_pictures_and_accounts_for_the_rest():
@@ -37,7 +37,7 @@ def test_a_folder_gives_its_pictures_and_accounts_for_the_rest():
     said = []
     entries = gather(["show"], say=said.append)
     assert files(entries) == ["show/a/1.JPG", "show/b/1.JPG", "show/empty.jpg", "show/no ending"]
-    assert len({entry.upload.id for entry in entries}) == 4
+    assert len({entry.id for entry in entries}) == 4
     for left_out in ["entries.csv: to use it", "notes.txt: it is not", "2 hidden or system"]:
         assert any(left_out in notice for notice in said)
 
@@ -45,7 +45,7 @@ def test_a_folder_gives_its_pictures_and_accounts_for_the_rest():
 def test_a_file_has_one_id_however_it_is_reached():
     put("show/Été 1.jpg")
     ways = ["show", "./show/../show/Été 1.jpg", catalogue("file", "show/Été 1.jpg")]
-    (only,) = {gather([way])[0].upload.id for way in ways}
+    (only,) = {gather([way])[0].id for way in ways}
     assert only.startswith("ete-1-")
     assert len(gather(ways)) == 1
 
@@ -53,7 +53,7 @@ def test_a_file_has_one_id_however_it_is_reached():
 def test_sources_keep_their_order_and_a_missing_one_fails_alone():
     put("b.jpg", "a.jpg")
     entries = gather(["b.jpg", "https://example.org/c.jpg", "gone.jpg", "a.jpg"])
-    assert [Path(e.upload.image).name for e in entries] == ["b.jpg", "c.jpg", "gone.jpg", "a.jpg"]
+    assert [Path(e.image).name for e in entries] == ["b.jpg", "c.jpg", "gone.jpg", "a.jpg"]
     assert [e.problem for e in entries] == [None, None, "there is no such file or folder", None]
 
 
@@ -75,7 +75,7 @@ def test_a_row_finds_its_picture_as_a_person_would(written, folders):
         written = written.replace("Desktop", "scans")
     (entry,) = gather([catalogue("File Name;Artist", f"{written};Zoë"), *folders])
     assert files([entry]) == ["scans/Anna/Été.JPG"]
-    assert (entry.upload.metadata, entry.problem) == ({"artist": "Zoë"}, None)
+    assert (entry.metadata, entry.problem) == ({"artist": "Zoë"}, None)
 
 
 @pytest.mark.parametrize(
@@ -94,22 +94,22 @@ def test_a_bad_row_is_listed_with_its_metadata_and_never_given_anothers_picture(
     put("anna/1.jpg", "ben/1.jpg")
     bad, good = gather([catalogue("file,title,style", row, "ben/1.jpg,Sun")])
     assert bad.problem.startswith(f"entries.csv, row 2: {problem}")
-    assert (bad.upload.metadata, good.problem) == ({"title": "Fog"}, None)
+    assert (bad.metadata, good.problem) == ({"title": "Fog"}, None)
 
 
 def test_a_column_overrides_the_flag_which_fills_the_blanks():
     put("a.jpg", "b.jpg")
     rows = ["a.jpg;Post Impressionist;Oil, Romantic, Landscapes", "b.jpg;n/a;"]
     a, b = gather([catalogue("file;STYLE;Category", *rows)], style="cubism")
-    assert (a.upload.style, b.upload.style) == ("post_impressionism", "cubism")
-    assert (a.upload.category, b.upload.category) == ("oil/romanticism/landscape", None)
+    assert (a.style, b.style) == ("post_impressionism", "cubism")
+    assert (a.category, b.category) == ("oil/romanticism/landscape", None)
 
 
 def test_a_shows_own_categories_are_metadata():
     put("a.jpg")
     said = []
     (entry,) = gather([catalogue("file,category", "a.jpg,Under 18")], say=said.append)
-    assert (entry.upload.metadata, entry.problem) == ({"category": "Under 18"}, None)
+    assert (entry.metadata, entry.problem) == ({"category": "Under 18"}, None)
     assert "kept as metadata" in said[0]
 
 
@@ -127,12 +127,10 @@ def test_every_file_and_row_of_a_large_open_call_is_accounted_for():
     said = []
     sources = ["show", catalogue("Spring show;", "Image;Title", *rows, name="show/entries.csv")]
     entries = gather(sources, say=said.append)
-    assert len({entry.upload.id for entry in entries}) == len(entries) == 303
+    assert len({entry.id for entry in entries}) == len(entries) == 303
     assert set(files(e for e in entries if not e.problem)) == set(pictures)
-    titles = dict(
-        zip((e.upload.metadata.get("title") for e in entries), files(entries), strict=True)
-    )
+    titles = dict(zip((e.metadata.get("title") for e in entries), files(entries), strict=True))
     assert all(titles[f"Nº {n}"] == pictures[n] for n in range(280))
-    assert [e.upload.metadata["title"] for e in entries if e.problem] == ["No picture", "Lost"]
+    assert [e.metadata["title"] for e in entries if e.problem] == ["No picture", "Lost"]
     assert len(said) == 1
     assert "More than one row names" in said[0]

@@ -1,6 +1,6 @@
 """A spreadsheet of entries: each row names a picture, and the rest of it is metadata."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
@@ -8,8 +8,8 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from artjury.failures import BadItem, describe
-from artjury.sources.entry import Entry, entry_at, is_address
 from artjury.sources.folders import Finder
+from artjury.sources.places import is_address, upload_at
 from artjury.sources.table import Row, read_table
 from artjury_contracts.categories import Category
 from artjury_contracts.styles import Style
@@ -33,14 +33,12 @@ _NOT_GIVEN = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "?", "n/a", "na", "none", "
 Choice = TypeVar("Choice", Style, Category)
 
 
-def read_catalogue(path: Path, others: list[Path], say: Callable[[str], None]) -> Iterator[Entry]:
-    """One entry a row. `others` are the files and folders that were given with it."""
+def read_catalogue(path: Path, others: list[Path], say: Callable[[str], None]) -> list[Upload]:
+    """One upload a row. `others` are the files and folders that were given with it."""
     rows = read_table(path, *_PICTURE_COLUMNS)
     finder = Finder(path.parent, others)
     categories = _category_columns(rows, say)
-    for row in rows:
-        upload, problem = _entry(row, path, finder, categories)
-        yield Entry(upload, problem and f"{row.place}: {problem}")
+    return [_upload(row, path.parent, finder, categories) for row in rows]
 
 
 def _category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str, ...]:
@@ -52,25 +50,26 @@ def _category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str,
     return _CATEGORY_COLUMNS
 
 
-def _entry(row: Row, path: Path, finder: Finder, categories: tuple[str, ...]) -> Entry:
+def _upload(row: Row, folder: Path, finder: Finder, categories: tuple[str, ...]) -> Upload:
     columns = [row.column(*names) for names in (_PICTURE_COLUMNS, _STYLE_COLUMNS, categories)]
     name, style, category = (row.cells.get(column or "", "") for column in columns)
     try:
         if not name:
             raise BadItem("it names no picture")
-        upload, problem = entry_at(name if is_address(name) else str(finder.find(name)))
+        upload = upload_at(name if is_address(name) else str(finder.find(name)))
     except BadItem as error:
         # Under the id that its picture will have, so that adding the file repairs the record.
-        place = str(path.parent / (name or row.place))
-        upload, problem = entry_at(place).upload, str(error)
-    fields = upload.model_dump()
-    fields["metadata"] = {k: cell for k, cell in row.cells.items() if cell and k not in columns}
+        upload = upload_at(str(folder / (name or row.place)), describe(error))
+    metadata = {
+        header: cell for header, cell in row.cells.items() if cell and header not in columns
+    }
+    problem = row.fault or upload.problem
     try:
-        upload = Upload.model_validate(fields)
+        upload = Upload.model_validate(dict(upload, metadata=metadata))
         chosen = {"style": _choice(Style, style), "category": _choice(Category, category)}
-        return Entry(upload.model_copy(update=chosen), row.fault or problem)
     except (BadItem, ValidationError) as error:
-        return Entry(upload, row.fault or problem or describe(error))
+        chosen, problem = {}, problem or describe(error)
+    return upload.model_copy(update={**chosen, "problem": problem and f"{row.place}: {problem}"})
 
 
 def _choice(kind: type[Choice], written: str) -> Choice | None:

@@ -55,8 +55,8 @@ def is_meant_as_picture(path: Path) -> bool:
 
 
 def _folded(parts: Iterable[str]) -> tuple[str, ...]:
-    """macOS writes accents as separate characters, and only Linux minds the case."""
-    return tuple(unicodedata.normalize("NFC", part).casefold() for part in parts)
+    """macOS writes accents and spaces of its own, and only Linux minds the case."""
+    return tuple(" ".join(unicodedata.normalize("NFKC", part).casefold().split()) for part in parts)
 
 
 class Finder:

@@ -1,19 +1,12 @@
-"""One work that was handed in."""
+"""A place is an absolute path or an address. It gives an upload its default id."""
 
 import hashlib
 import re
 import unicodedata
 from pathlib import PurePosixPath
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from artjury_contracts.upload import Upload
-
-
-class Entry(NamedTuple):
-    upload: Upload
-    problem: str | None = None
-    """Why it cannot be evaluated. It is still stored, as failed, so that nothing goes missing."""
 
 
 def is_address(source: str) -> bool:
@@ -28,9 +21,8 @@ def default_id(place: str) -> str:
     return f"{re.sub('[^a-z0-9_]+', '-', plain)[:40].strip('-') or 'work'}-{digest}"
 
 
-def entry_at(place: str, problem: str | None = None) -> Entry:
-    """The entry for an absolute path or an address."""
+def upload_at(place: str, problem: str | None = None) -> Upload:
     shown = place.encode(errors="replace").decode()[:8000]
     if shown != place:
         problem = "its name is too long or is not valid text: rename it"
-    return Entry(Upload(id=default_id(place), image=shown), problem)
+    return Upload(id=default_id(place), image=shown, problem=problem)
