@@ -1,0 +1,1 @@
+"""Evaluations as files to keep and send on."""

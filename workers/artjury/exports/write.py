@@ -1,0 +1,58 @@
+"""Writes an export in the format that its ending names."""
+
+import os
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from artjury.exports.page import write_html
+from artjury.exports.spreadsheets import write_csv, write_xlsx
+from artjury.failures import Misconfigured
+from artjury.storage.images import ImageStore
+from artjury_contracts.evaluation import Evaluation
+
+
+async def _write_jsonl(path: Path, works: AsyncIterable[Evaluation], images: ImageStore) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        async for work in works:
+            file.write(work.model_dump_json() + "\n")
+
+
+WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".jsonl": _write_jsonl, ".html": write_html}
+
+
+def check_export(path: Path, sources: Iterable[str] = ()) -> None:
+    """Raises `Misconfigured` now for what would otherwise fail after all the work."""
+    if path.suffix.lower() not in WRITERS:
+        raise Misconfigured(f"{path} must end in one of {', '.join(WRITERS)}")
+    if path.is_dir():
+        raise Misconfigured(f"{path} is a folder")
+    if not path.parent.is_dir():
+        raise Misconfigured(f"There is no folder {path.parent} to put {path.name} in")
+    if not os.access(path.parent, os.W_OK):
+        raise Misconfigured(f"The folder {path.parent} cannot be written to")
+    if os.path.realpath(path) in map(os.path.realpath, sources):
+        raise Misconfigured(f"{path} is the catalogue being read: give the export another name")
+
+
+async def write_export(
+    path: Path, evaluations: AsyncIterable[Evaluation], images: ImageStore
+) -> int:
+    """Returns how many were written. The file appears whole, or an earlier one stays as it was."""
+    check_export(path)
+    count = 0
+
+    async def counted() -> AsyncIterator[Evaluation]:
+        nonlocal count
+        async for evaluation in evaluations:
+            count += 1
+            yield evaluation
+
+    try:
+        with TemporaryDirectory(prefix=".artjury-", dir=path.parent) as scratch:
+            draft = Path(scratch, "export")
+            await WRITERS[path.suffix.lower()](draft, counted(), images)
+            draft.replace(path)
+    except OSError as error:
+        raise Misconfigured(f"{path} cannot be written: {error.strerror}") from error
+    return count
