@@ -1,0 +1,126 @@
+"""The critic: any LVLM behind one interface, with the answer cache and the fallback."""
+
+import hashlib
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from typing import Protocol
+
+import aiohttp
+
+from artjury.aeki.answer import STYLE_PROMPT
+from artjury.lvlm.cache import Answer, Cache
+from artjury.lvlm.client import Client
+from artjury.lvlm.hosted import Hosted
+from artjury.lvlm.resident import Resident
+from artjury.lvlm.settings import LvlmSettings
+from artjury.lvlm.spending import Spending
+from artjury.lvlm.wire import Json, Refused
+from artjury.storage.store import Notes
+from artjury.vision.settings import ModelSettings
+from artjury_contracts.evaluation import StyleGuess
+from artjury_contracts.messages import Critique, Instruction
+
+__all__ = ["Critic", "Refused", "open_critic"]
+
+
+class Lvlm(Protocol):
+    """A hosted or a resident model. Each question fills in the answer that it is given."""
+
+    provider: str
+    identity: Json
+    """All that could change an answer, besides the question."""
+
+    async def critique(self, jpeg: bytes, instruction: Instruction, answer: Answer) -> None: ...
+
+    async def anchor(self, jpeg: bytes, answer: Answer) -> None: ...
+
+    async def ask(self, jpeg: bytes, prompt: str, schema: Json | None, answer: Answer) -> None: ...
+
+    async def probe(self) -> None: ...
+
+
+Asking = Callable[[Lvlm, Answer], Awaitable[None]]
+
+
+class Critic:
+    """Each method makes one try, and raises the failures of `artjury.failures`."""
+
+    def __init__(self, lvlms: Sequence[Lvlm], cache: Cache) -> None:
+        self._lvlms, self._cache = lvlms, cache
+
+    async def critique(self, jpeg: bytes, instruction: Instruction) -> Critique:
+        """Raises `Refused` if the provider and its fallback both refuse the picture."""
+        provider, answer = await self._consult(
+            self._lvlms,
+            jpeg,
+            ["critique", instruction.text, instruction.version],
+            lambda lvlm, answer: lvlm.critique(jpeg, instruction, answer),
+        )
+        return Critique(**_value(answer), provider=provider, model=answer.model, call=answer.call)
+
+    async def anchor(self, jpeg: bytes) -> tuple[StyleGuess | None, str]:
+        """The guess and the model. There is no guess after an invalid label or a refusal."""
+        _, answer = await self._consult(
+            self._lvlms,
+            jpeg,
+            ["anchor", STYLE_PROMPT],
+            lambda lvlm, answer: lvlm.anchor(jpeg, answer),
+        )
+        return StyleGuess(**answer.value) if answer.value else None, answer.model
+
+    async def ask(self, jpeg: bytes, prompt: str, schema: Json | None = None) -> str:
+        """The first reply as it came. It is for studying one model, so there is no fallback."""
+        _, answer = await self._consult(
+            self._lvlms[:1],
+            jpeg,
+            ["ask", prompt, schema],
+            lambda lvlm, answer: lvlm.ask(jpeg, prompt, schema, answer),
+        )
+        return str(_value(answer)["text"])
+
+    async def probe(self) -> None:
+        """Passes only if the service works, so that a failure was the item's own."""
+        for lvlm in self._lvlms:
+            await lvlm.probe()
+
+    async def _consult(
+        self, lvlms: Sequence[Lvlm], jpeg: bytes, question: list[object], asking: Asking
+    ) -> tuple[str, Answer]:
+        rendition = hashlib.sha256(jpeg).hexdigest()
+        for lvlm in lvlms:
+            asked = json.dumps([rendition, question, lvlm.provider, lvlm.identity], sort_keys=True)
+            key = f"answer:{hashlib.sha256(asked.encode()).hexdigest()}"
+            answer = await self._cache.once(key, rendition, partial(asking, lvlm))
+            if answer.state == "answered":
+                break
+        return lvlm.provider, answer
+
+
+def _value(answer: Answer) -> Json:
+    if answer.state == "refused":
+        raise Refused(f"{answer.model} refused the picture: {answer.fault}")
+    return answer.value
+
+
+@asynccontextmanager
+async def open_critic(
+    settings: LvlmSettings, models: ModelSettings, notes: Notes
+) -> AsyncIterator[Critic]:
+    """For any provider but `none`. A local model is loaded here; a hosted one is not called."""
+    async with AsyncExitStack() as stack:
+        spending = Spending(notes, settings.spending_cap)
+        stack.push_async_callback(spending.settle)
+        # The throttle caps the connections.
+        session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), trust_env=True)
+        await stack.enter_async_context(session)
+        lvlms: list[Lvlm] = [
+            await Resident.load(endpoint.model, models)
+            if endpoint.provider == "local"
+            else Hosted(Client(endpoint, session, spending))
+            for endpoint in settings.endpoints
+        ]
+        cache = Cache(notes)
+        stack.push_async_callback(cache.close)
+        yield Critic(lvlms, cache)

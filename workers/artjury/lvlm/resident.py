@@ -1,0 +1,65 @@
+"""The local model as the critic sees it: batched, and on the process's model thread."""
+
+import asyncio
+from typing import TYPE_CHECKING, Self
+
+from artjury.lvlm.cache import Answer
+from artjury.lvlm.wire import Json
+from artjury.runtime.batching import Batcher
+from artjury.runtime.metrics import LVLM_CALLS
+from artjury.vision.compute import run_model
+from artjury.vision.settings import ModelSettings
+from artjury_contracts.messages import Critique, Instruction
+
+if TYPE_CHECKING:
+    from artjury.lvlm.local import LocalModel
+
+_BATCH = 4
+_REPLY_TOKENS = 160
+
+
+def _load(name: str | None, settings: ModelSettings) -> "LocalModel":
+    from artjury.lvlm.local import LocalModel  # It imports torch.
+
+    return LocalModel.load(name, settings)
+
+
+class Resident:
+    provider = "local"
+
+    def __init__(self, model: "LocalModel") -> None:
+        self._model = model
+        self.identity: Json = {"model": model.name}
+        self._critique = Batcher("critique", self._critique_many, _BATCH)
+        self._ask = Batcher("critique", self._ask_many, _BATCH)
+
+    @classmethod
+    async def load(cls, name: str | None, settings: ModelSettings) -> Self:
+        return cls(await asyncio.to_thread(_load, name, settings))
+
+    async def critique(self, jpeg: bytes, instruction: Instruction, answer: Answer) -> None:
+        critique = await self._critique((jpeg, instruction))
+        answer.call = critique.call
+        self._finish(answer, critique.model_dump(mode="json", include={"sub_scores", "text"}))
+
+    async def anchor(self, jpeg: bytes, answer: Answer) -> None:
+        guess = await run_model(self._model.anchor, jpeg)
+        self._finish(answer, guess.model_dump(mode="json"))
+
+    async def ask(self, jpeg: bytes, prompt: str, schema: Json | None, answer: Answer) -> None:
+        self._finish(answer, {"text": await self._ask((jpeg, prompt))})
+
+    async def probe(self) -> None:
+        """The model is in this process, so it is never away."""
+
+    def _finish(self, answer: Answer, value: Json) -> None:
+        LVLM_CALLS.labels(self.provider, "answered").inc()
+        answer.state, answer.value, answer.model = "answered", value, self._model.name
+
+    async def _critique_many(self, batch: list[tuple[bytes, Instruction]]) -> list[Critique]:
+        jpegs, instructions = zip(*batch, strict=True)
+        return await run_model(self._model.critique, jpegs, instructions)
+
+    async def _ask_many(self, batch: list[tuple[bytes, str]]) -> list[str]:
+        jpegs, prompts = zip(*batch, strict=True)
+        return await run_model(self._model.ask_many, jpegs, prompts, _REPLY_TOKENS)
