@@ -108,6 +108,7 @@ class Evaluation(Contract):
     id: Id
     sending: Sending
     source: str | None = Field(default=None, description="Null until the upload is announced.")
+    tag: str | None = None
     status: Status = "pending"
     image: Image | None = None
     style: StyleAnchor | None = None

@@ -137,6 +137,7 @@ class Deleted(Message):
 
     topic = Topic.OUTCOMES
     kind: Literal["deleted"] = "deleted"
+    image: Image | None = Field(default=None, description="Goes too, unless another uses it.")
 
 
 Outcome = Annotated[Announced | Critiqued | Scored | Failed | Deleted, Field(discriminator="kind")]

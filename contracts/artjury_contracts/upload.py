@@ -85,6 +85,9 @@ class Upload(Contract):
     metadata: Annotated[dict[str, JsonValue], AfterValidator(_storable)] = Field(
         default_factory=dict, description="Kept with the evaluation. No model sees it."
     )
+    tag: str | None = Field(
+        default=None, max_length=256, description="Echoed, to tell sendings of one id apart."
+    )
     problem: str | None = Field(
         default=None, description="Why the sender knows that it must fail, as a row with no file."
     )

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 from artjury.database import Database
 from artjury.failures import ServiceDown
@@ -88,7 +89,10 @@ class EmbeddedTransport:
     async def ping(self) -> None:
         await self.publish([])
 
-    async def close(self) -> None:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
         await self._database.close()
 
 

@@ -71,7 +71,7 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
         return time.monotonic() - self._polled > self._stuck_after
 
     async def poll(self) -> None:
-        """Polls while full too, with every partition paused, so that the group keeps this member."""
+        """Polls while full too, with every partition paused, to stay in the group."""
         while True:
             room = await self._inbox.room(_POLL_SECONDS)
             if room:

@@ -2,7 +2,8 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from itertools import count
 from typing import TypeVar
 
@@ -94,3 +95,21 @@ class Retrier:
         except Exception as error:
             return describe(error)
         return None
+
+
+@asynccontextmanager
+async def once_up(
+    connect: Callable[[], AbstractAsyncContextManager[T]], *, patient: bool = True
+) -> AsyncIterator[T]:
+    """Waits for a service that is down at start-up. Bad configuration is raised at once."""
+    async with AsyncExitStack() as stack:
+        while True:
+            try:
+                connected = await stack.enter_async_context(connect())
+                break
+            except ServiceDown as error:
+                if isinstance(error, Misconfigured) or not patient:
+                    raise
+                log.error("waiting to start", cause=describe(error))
+                await asyncio.sleep(2)
+        yield connected

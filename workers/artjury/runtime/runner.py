@@ -11,7 +11,7 @@ from artjury.failures import BadItem
 from artjury.runtime import metrics
 from artjury.runtime.codec import decode, encode
 from artjury.runtime.dead_letters import give_up
-from artjury.runtime.retry import Retrier
+from artjury.runtime.retry import Retrier, once_up
 from artjury.runtime.settings import WorkerSettings
 from artjury.runtime.stage import Outputs, Stage
 from artjury.runtime.transport import Outgoing, Record, Subscription, Transport
@@ -45,9 +45,8 @@ class Runner:
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until `stop`, then drain. What outlasts the grace period is left uncommitted."""
-        structlog.contextvars.bind_contextvars(stage=self._name)
-        subscribing = self._transport.subscribe(self._name, self._topic, self._stage.slots)
-        async with subscribing as subscription, asyncio.TaskGroup() as tasks:
+        subscribe = partial(self._transport.subscribe, self._name, self._topic, self._stage.slots)
+        async with once_up(subscribe) as subscription, asyncio.TaskGroup() as tasks:
             self.subscription = subscription
             slots = [tasks.create_task(self._serve(subscription)) for _ in range(self._stage.slots)]
             await stop.wait()

@@ -1,20 +1,22 @@
 """The pictures that all workers share, in a folder or an S3 bucket."""
 
 import hashlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from obstore.exceptions import BaseError
-from obstore.store import LocalStore, ObjectStore, RetryConfig, S3Store
+from obstore.store import LocalStore, ObjectStore, S3Store
 
 from artjury.failures import BadItem, Misconfigured, ServiceDown
 
-NO_RETRIES: RetryConfig = {"max_retries": 0}
-"""The runner retries."""
-
 _MARKER = "artjury"
+
+
+def bucket_at(url: str) -> S3Store:
+    """Credentials come from the AWS_ variables or the machine's role. The runner retries."""
+    return S3Store.from_url(url, retry_config={"max_retries": 0})
 
 
 class ImageStore:
@@ -23,7 +25,7 @@ class ImageStore:
         self._objects: ObjectStore
         try:
             if location.startswith("s3://"):
-                self._objects = S3Store.from_url(location, retry_config=NO_RETRIES)
+                self._objects = bucket_at(location)
             else:
                 self._objects = LocalStore(Path(location), mkdir=True)
         except (BaseError, OSError, ValueError) as error:
@@ -48,7 +50,7 @@ class ImageStore:
             await self._objects.put_async(key, original)
         return key
 
-    async def original(self, id: str, key: str) -> AsyncIterator[bytes]:
+    async def original(self, id: str, key: str) -> AsyncGenerator[bytes]:
         if key.rpartition("/")[0] != _originals_of(id):
             raise BadItem("the stored original belongs to another id")
         with self._outages(), suppress(FileNotFoundError):

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, DirectoryPath, Field, SecretStr
 from pydantic_settings import NoDecode
 
+from artjury.failures import BadItem
 from artjury.section import Section
 
 
@@ -29,3 +30,7 @@ class IntakeSettings(Section):
     hosts: Names = Field(default=(), description="Hosts that may have a private address.")
     max_bytes: int = Field(default=500 * 2**20, gt=0, description="The largest file.")
     timeout: float = Field(default=120, gt=0, description="Seconds for one download.")
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise BadItem(f"the file is larger than the limit of {self.max_bytes:,} bytes")

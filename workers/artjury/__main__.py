@@ -1,0 +1,5 @@
+"""`python -m artjury`."""
+
+from artjury.cli.main import main
+
+main()

@@ -1,0 +1,95 @@
+"""`artjury evaluate`."""
+
+import logging
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from artjury.cli.options import CategoryOption, Flag, StyleOption
+from artjury.lvlm.settings import ProviderName
+from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.upload import Upload
+
+if TYPE_CHECKING:
+    from artjury.settings import Settings
+
+
+async def evaluate(
+    source: str,
+    /,
+    *more: str,
+    lvlm: ProviderName | None = None,
+    model: str | None = None,
+    style: StyleOption = None,
+    category: CategoryOption = None,
+    json: Flag = False,
+    out: Path | None = None,
+) -> int:
+    """Evaluate pictures on this machine, with no servers. Exit status 1 if any failed.
+
+    Parameters
+    ----------
+    source
+        A file, a folder, a URL, or a catalogue in CSV or XLSX.
+    more
+        More sources.
+    lvlm
+        Who writes the critique. With `local` and `none`, no picture leaves this machine.
+    model
+        The LVLM's name or folder.
+    json
+        Print one evaluation a line, in input order.
+    out
+        Also write the results to this .csv, .xlsx, .jsonl or .html file.
+    """
+    from artjury.cli.display import Display
+    from artjury.runtime.logs import configure_logs
+    from artjury.settings import load_settings
+    from artjury.sources.gather import gather
+    from artjury.stages.resources import Resources
+    from artjury.stages.sitting import evaluate_all
+
+    settings = load_settings(lvlm={"provider": lvlm, "model": model})
+    if out:
+        from artjury.exports.write import check_export, write_export
+
+        check_export(out, [source, *more])
+    uploads = gather([source, *more], style=style, category=category)
+    configure_logs("text", logging.ERROR)
+    async with Resources(_on_this_machine(settings, [source, *more], uploads)) as resources:
+        with Display(len(uploads), as_json=json) as display:
+            await evaluate_all(resources, uploads, display.add)
+        if out:
+            await write_export(out, _stream(display.evaluations), resources.images)
+    display.conclude()
+    return int(any(evaluation.status == "failed" for evaluation in display.evaluations))
+
+
+def _on_this_machine(
+    settings: "Settings", typed: Sequence[str], uploads: Sequence[Upload]
+) -> "Settings":
+    """The user may name any file of theirs. A private host must be typed, not just catalogued."""
+
+    def hosts(addresses: Sequence[str], *schemes: str) -> tuple[str, ...]:
+        urls = [urlsplit(each) for each in addresses if each.lower().startswith(schemes)]
+        return tuple({url.hostname for url in urls if url.hostname})
+
+    intake = {
+        "root": Path(Path.cwd().anchor),
+        "hosts": settings.intake.hosts + hosts(typed, "http://", "https://"),
+        "buckets": hosts([upload.image for upload in uploads], "s3://"),
+    }
+    return settings.model_copy(
+        update={
+            "intake": settings.intake.model_copy(update=intake),
+            "kafka": settings.kafka.model_copy(update={"bootstrap": None}),
+            "mongo": settings.mongo.model_copy(update={"uri": None}),
+            "images": settings.images if not settings.kafka.bootstrap else None,
+        }
+    )
+
+
+async def _stream(evaluations: Sequence[Evaluation]) -> AsyncIterator[Evaluation]:
+    for evaluation in evaluations:
+        yield evaluation

@@ -1,0 +1,57 @@
+"""`artjury submit`."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from artjury.cli.options import CategoryOption, StyleOption
+from artjury.failures import BadItem
+from artjury_contracts.upload import Upload
+
+_PAGE = 32
+
+
+async def submit(
+    source: str, /, *more: str, style: StyleOption = None, category: CategoryOption = None
+) -> int:
+    """Publish uploads to Kafka, and print each id. Exit status 1 if any is bound to fail.
+
+    Parameters
+    ----------
+    source
+        A file, a folder, a URL, or a catalogue. Local files are copied to the image store.
+    more
+        More sources.
+    """
+    from artjury.cli.cards import printable
+    from artjury.runtime.kafka_cluster import connection
+    from artjury.runtime.logs import configure_logs
+    from artjury.settings import load_settings
+    from artjury.sources.gather import gather
+    from artjury.sources.places import is_address
+    from artjury.stages.desk import open_desk
+
+    settings = load_settings()
+    connection(settings.kafka)
+    configure_logs(settings.log_format)
+    uploads = gather([source, *more], style=style, category=category)
+    failed = False
+    async with open_desk(settings) as desk:
+
+        async def shared(upload: Upload) -> Upload:
+            if upload.problem or is_address(upload.image):
+                return upload
+            try:
+                return await desk.keep(upload, Path(upload.image))
+            except BadItem as error:
+                return upload.model_copy(update={"problem": str(error)})
+
+        for start in range(0, len(uploads), _PAGE):
+            page = await asyncio.gather(*map(shared, uploads[start : start + _PAGE]))
+            await desk.submit(page)
+            for upload in page:
+                print(upload.id)
+                if upload.problem:
+                    print(printable(f"{upload.image}: {upload.problem}"), file=sys.stderr)
+                    failed = True
+    return int(failed)

@@ -1,0 +1,57 @@
+"""A worker process: some stages on Kafka, until it is told to stop."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Sequence
+from functools import partial
+from typing import NoReturn
+
+import structlog
+
+from artjury.runtime.crew import Crew, Post
+from artjury.runtime.health import health_routes, serving
+from artjury.runtime.kafka import open_kafka
+from artjury.runtime.logs import configure_logs
+from artjury.runtime.retry import once_up
+from artjury.runtime.settings import KafkaSettings, WorkerSettings
+
+log = structlog.get_logger()
+
+
+def run_worker(
+    posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSettings, log_format: str
+) -> NoReturn:
+    import uvloop
+
+    configure_logs(log_format)
+    uvloop.run(work(posts, kafka, settings))
+    # All is committed. A usual exit would wait, past the grace period, for a model's batch.
+    os._exit(0)
+
+
+async def work(posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSettings) -> None:
+    crew = Crew(posts, settings)
+    async with (
+        serving(health_routes(crew.alive, crew.ready), settings),
+        once_up(partial(open_kafka, kafka)) as transport,
+        crew.working(transport),
+    ):
+        await told_to_stop()
+        log.info("draining", grace=settings.grace)
+    log.info("stopped")
+
+
+async def told_to_stop() -> None:
+    """Wait for SIGTERM or Ctrl-C. A second signal then acts as it usually does."""
+    loop = asyncio.get_running_loop()
+    told = asyncio.Event()
+    signals = (signal.SIGTERM, signal.SIGINT)
+    usual = [
+        signal.signal(each, lambda *_: loop.call_soon_threadsafe(told.set)) for each in signals
+    ]
+    try:
+        await told.wait()
+    finally:
+        for each, handler in zip(signals, usual, strict=True):
+            signal.signal(each, handler)

@@ -1,0 +1,31 @@
+"""The stages, and the topic that each one reads.
+
+uploads -> intake -> style -+-> prompt -> critique -+-> aggregate -> results
+                            +-> score --------------+
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from typing import Any
+
+from artjury.runtime.crew import Post
+from artjury.runtime.stage import Stage
+from artjury.stages import aggregate, critique, intake, prompt, score, style
+from artjury.stages.resources import Resources
+from artjury_contracts.topics import Topic
+
+Start = Callable[[Resources], AbstractAsyncContextManager[Stage[Any]]]
+
+STAGES: dict[str, tuple[Topic, Start]] = {
+    "intake": (Topic.UPLOADS, intake.start),
+    "style": (Topic.INGESTED, style.start),
+    "prompt": (Topic.STYLED, prompt.start),
+    "critique": (Topic.PROMPTED, critique.start),
+    "score": (Topic.STYLED, score.start),
+    "aggregate": (Topic.OUTCOMES, aggregate.start),
+}
+
+
+def posts(resources: Resources, names: Iterable[str] = STAGES) -> list[Post]:
+    return [Post(name, STAGES[name][0], partial(STAGES[name][1], resources)) for name in names]

@@ -1,0 +1,57 @@
+"""Stage 5, the AANSPS half: the category, the total and the attribute scores."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+
+from artjury.pictures.blank import blank_rendition
+from artjury.runtime.batching import Batcher
+from artjury.runtime.stage import Outputs, Stage
+from artjury.stages.resources import Resources
+from artjury.vision.compute import run_model
+from artjury.vision.settings import ModelSettings
+from artjury_contracts.evaluation import Aansps
+from artjury_contracts.messages import Scored, Styled
+
+if TYPE_CHECKING:
+    from artjury.aansps.scorer import Scorer
+
+
+def load(settings: ModelSettings) -> "Scorer":
+    from artjury.aansps.scorer import Scorer
+
+    return Scorer.load(settings)
+
+
+@asynccontextmanager
+async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
+    yield stage(resources, await run_model(load, resources.settings.models))
+
+
+def stage(resources: Resources, scorer: "Scorer") -> Stage[Styled]:
+    def score(works: list[tuple[bytes, Styled]]) -> list[Aansps]:
+        return scorer.score(
+            [jpeg for jpeg, _ in works],
+            [message.embedding for _, message in works],
+            [message.category for _, message in works],
+        )
+
+    batched = Batcher("score", lambda works: run_model(score, works), scorer.batch_size)
+
+    async def handle(message: Styled) -> Outputs:
+        jpeg = await resources.images.rendition(message.image.sha256)
+        return [
+            Scored(
+                id=message.id,
+                sending=message.sending,
+                image=message.image,
+                style=message.style,
+                aansps=await batched((jpeg, message)),
+            )
+        ]
+
+    async def probe() -> None:
+        await resources.images.check_shared()
+        await run_model(scorer.backbone.features, [blank_rendition()])
+
+    return Stage(handle, slots=2 * scorer.batch_size, probe=probe)
