@@ -8,7 +8,7 @@ from cyclopts import App
 from artjury.cli.options import Flag
 from artjury.runtime.transport import Transport
 
-app = App(help="See, or try again, what the stages gave up on.")
+app = App(name="dead-letters", help="See, or try again, what the stages gave up on.")
 
 
 @app.command(name="list")
