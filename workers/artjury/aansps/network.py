@@ -31,6 +31,8 @@ def pretrained_weights() -> dict[str, Tensor]:
 
 def scale(picture: Image.Image) -> Image.Image:
     """Long side to 800."""
+    if max(picture.size) == SIDE:
+        return picture
     width, height = (max(1, round(side * SIDE / max(picture.size))) for side in picture.size)
     return picture.resize((width, height), Image.Resampling.BICUBIC)
 

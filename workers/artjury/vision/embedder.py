@@ -1,6 +1,7 @@
 """The SigLIP2 embedding of a rendition, from which style and category are read."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from safetensors import safe_open
 
+from artjury.vision.canvas import Canvas
 from artjury.vision.downloads import fetch
-from artjury.vision.engine import Engine
+from artjury.vision.engine import start_engine
 from artjury.vision.settings import ModelSettings
-from artjury.vision.siglip import SIDE, Tower
+from artjury.vision.siglip import SIDE, Tower, Weights
 
 NAME = "google/siglip2-base-patch16-224"
 # The shipped heads were fitted to exactly these weights.
@@ -32,8 +34,8 @@ def squash(picture: Image.Image) -> Image.Image:
 class Embedder:
     name = NAME
 
-    def __init__(self, tower: Tower, settings: ModelSettings) -> None:
-        self._engine = Engine(tower, squash, settings)
+    def __init__(self, weights: Weights, settings: ModelSettings) -> None:
+        self._engine = start_engine(partial(Tower, weights), Canvas(SIDE, squash), settings)
         self.batch_size = self._engine.batch_size
 
     @classmethod
@@ -41,7 +43,7 @@ class Embedder:
         with safe_open(pretrained_folder() / "model.safetensors", "pt") as file:
             names = [name for name in file.offset_keys() if name.startswith("vision_model.")]
             weights = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
-        return cls(Tower(weights), settings)
+        return cls(weights, settings)
 
     def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
         """One unit vector of 768 numbers for each rendition."""

@@ -1,28 +1,41 @@
 """Runs a network over renditions, in the way that suits the device."""
 
-import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Protocol
 
-import numpy as np
-import torch
-from PIL import Image
-from torch import Tensor, nn
+import structlog
+from torch import Tensor
 
-from artjury.vision.hardware import choose_device, choose_dtype
+from artjury.failures import describe
+from artjury.vision.canvas import Canvas
+from artjury.vision.cpu import CpuEngine
+from artjury.vision.cuda import CudaEngine
+from artjury.vision.hardware import Target, choose_device, choose_dtype
 from artjury.vision.settings import ModelSettings
 
 
-class Engine:
-    def __init__(
-        self, network: nn.Module, fit: Callable[[Image.Image], Image.Image], settings: ModelSettings
-    ) -> None:
-        self.device = choose_device(settings)
-        self.batch_size = settings.batch_size or 8
-        self.network = network.to(self.device, choose_dtype(settings, self.device))
-        self.fit = fit
+class Engine(Protocol):
+    batch_size: int
+    """How many renditions a call needs to keep the device busy. It may be given any number."""
 
-    @torch.no_grad()
     def run(self, jpegs: Sequence[bytes]) -> Tensor:
-        pictures = (self.fit(Image.open(io.BytesIO(jpeg)).convert("RGB")) for jpeg in jpegs)
-        pixels = (torch.from_numpy(np.array(picture))[None] for picture in pictures)
-        return torch.cat([self.network(one.to(self.device)).cpu() for one in pixels])
+        """One fp32 row on the CPU for each rendition. Blocks."""
+
+
+def start_engine(
+    build: Callable[[Target], Callable[[Tensor], Tensor]], canvas: Canvas, settings: ModelSettings
+) -> Engine:
+    """`build` makes the network, which maps a batch of painted canvases to a row for each."""
+    device = choose_device(settings)
+    target = Target(device, choose_dtype(settings, device))
+    if device.type == "cpu":
+        return CpuEngine(build(target), canvas, settings.batch_size)
+    if settings.compile and settings.precision == "auto":
+        try:
+            engine = CudaEngine(build(replace(target, compiled=True)), canvas, device, settings)
+            engine.warm_up()
+            return engine
+        except Exception as error:  # No Triton, no C compiler for it, or a GPU that is too old.
+            structlog.get_logger().warning("running uncompiled", cause=describe(error))
+    return CudaEngine(build(target), canvas, device, settings)

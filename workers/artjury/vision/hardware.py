@@ -1,6 +1,9 @@
 """The device that the settings name, and the number format that is fast on it."""
 
+from dataclasses import dataclass
+
 import torch
+from torch import Tensor
 
 from artjury.failures import Misconfigured
 from artjury.vision.settings import ModelSettings
@@ -26,3 +29,24 @@ def choose_dtype(settings: ModelSettings, device: torch.device) -> torch.dtype:
         return torch.float16
     # Without these instructions bf16 is emulated, and slower than fp32.
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a network is built for."""
+
+    device: torch.device
+    dtype: torch.dtype
+    compiled: bool = False
+
+    @property
+    def onednn(self) -> bool:
+        """Whether oneDNN's x86 kernels are there: they fuse activations and keep weights packed."""
+        x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        return self.device.type == "cpu" and x86 and torch.backends.mkldnn.is_available()
+
+    def fast(self, weight: Tensor) -> Tensor:
+        return weight.to(self.device, self.dtype)
+
+    def exact(self, weight: Tensor) -> Tensor:
+        return weight.to(self.device, torch.float32)

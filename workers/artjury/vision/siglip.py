@@ -1,81 +1,100 @@
-"""SigLIP2's vision tower, for inference. Importing transformers would add seconds to every run."""
+"""SigLIP2's vision tower, for inference. Importing transformers would add seconds to every run.
+
+Only the matrix products run in half precision. The sum that passes through the layers is fp32.
+"""
 
 from collections.abc import Mapping
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
+
+from artjury.vision.hardware import Target
 
 SIDE, PATCH, WIDTH, HEADS, DEPTH = 224, 16, 768, 12, 12
 
 Weights = Mapping[str, Tensor]
 
 
-class Linear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        super().__init__()
-        self.weight, self.bias = nn.Buffer(weight), nn.Buffer(bias)
+class Tower:
+    def __init__(self, weights: Weights, target: Target) -> None:
+        weight, bias = _pair(weights, "embeddings.patch_embedding")
+        self.patches = _Linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, target)
+        self.positions = target.exact(weights["embeddings.position_embedding.weight"])
+        self.layers = [_Layer(weights, f"encoder.layers.{i}", target) for i in range(DEPTH)]
+        self.norm = _Norm(*_pair(weights, "post_layernorm"), target)
+        weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
+        self.query = target.fast(F.linear(weights["head.probe"], weight[:WIDTH], bias[:WIDTH]))
+        self.kv = _Linear(weight[WIDTH:], bias[WIDTH:], target)
+        self.out = _Linear(*_pair(weights, "head.attention.out_proj"), target)
+        self.mlp = _Mlp(weights, "head", "layernorm", target)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return F.linear(x.to(self.bias.dtype), self.weight, self.bias)
+    def __call__(self, pixels: Tensor) -> Tensor:
+        """From (N, 224, 224, 4) bytes to (N, 768) unit vectors."""
+        grid = pixels[..., :3].unflatten(2, (-1, PATCH)).unflatten(1, (-1, PATCH)).transpose(2, 3)
+        x = self.positions + self.patches(grid.flatten(3).flatten(1, 2) - 127.5)
+        for layer in self.layers:
+            x = layer(x)
+        key, value = self.kv(self.norm(x)).chunk(2, dim=2)
+        pooled = self.out(_attend(self.query.expand(len(x), -1, -1), key, value))
+        return F.normalize(self.mlp(pooled.float())[:, 0], dim=1)
 
 
-class Norm(Linear):
-    def forward(self, x: Tensor) -> Tensor:
-        return F.layer_norm(x, (WIDTH,), self.weight.float(), self.bias.float(), eps=1e-6)
+class _Layer:
+    def __init__(self, weights: Weights, name: str, target: Target) -> None:
+        self.norm = _Norm(*_pair(weights, f"{name}.layer_norm1"), target)
+        self.qkv = _Linear(*_pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv")), target)
+        self.out = _Linear(*_pair(weights, f"{name}.self_attn.out_proj"), target)
+        self.mlp = _Mlp(weights, name, "layer_norm2", target)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self.mlp(x.add_(self.out(_attend(*self.qkv(self.norm(x)).chunk(3, dim=2)))))
 
 
-def _pair(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
-    weight, bias = (torch.cat([weights[f"{n}.{k}"] for n in names]) for k in ("weight", "bias"))
-    return weight, bias
+class _Mlp:
+    def __init__(self, weights: Weights, name: str, norm: str, target: Target) -> None:
+        self.norm = _Norm(*_pair(weights, f"{name}.{norm}"), target)
+        self.up = _Linear(*_pair(weights, f"{name}.mlp.fc1"), target)
+        self.down = _Linear(*_pair(weights, f"{name}.mlp.fc2"), target)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return x.add_(self.down(self.up(self.norm(x), gelu=True)))
+
+
+class _Norm:
+    def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
+        self.weight, self.bias = target.exact(weight), target.exact(bias)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return F.layer_norm(x, (WIDTH,), self.weight, self.bias, eps=1e-6)
+
+
+class _Linear:
+    def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
+        self.weight, self.bias, self.dtype = target.fast(weight), target.fast(bias), target.dtype
+        if target.onednn:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, (SIDE // PATCH) ** 2)
+            self.bias = target.exact(bias)
+
+    def __call__(self, x: Tensor, *, gelu: bool = False) -> Tensor:
+        x = x.to(self.dtype)
+        if self.weight.is_mkldnn:
+            fused = ("gelu", [], "tanh") if gelu else ("none", [], "")
+            y: Tensor = torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, *fused)
+            return y
+        y = F.linear(x, self.weight, self.bias)
+        return F.gelu(y, approximate="tanh") if gelu else y
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     query, key, value = (x.unflatten(2, (HEADS, -1)).transpose(1, 2) for x in (query, key, value))
-    return F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+    if query.is_cuda:
+        mixed = F.scaled_dot_product_attention(query, key, value)
+    else:  # For so few tokens, this takes half the time of the CPU's fused attention.
+        mixed = (query * (WIDTH // HEADS) ** -0.5 @ key.mT).softmax(-1) @ value
+    return mixed.transpose(1, 2).flatten(2)
 
 
-class Mlp(nn.Module):
-    def __init__(self, weights: Weights, name: str, norm: str) -> None:
-        super().__init__()
-        self.norm = Norm(*_pair(weights, f"{name}.{norm}"))
-        self.up = Linear(*_pair(weights, f"{name}.mlp.fc1"))
-        self.down = Linear(*_pair(weights, f"{name}.mlp.fc2"))
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.down(F.gelu(self.up(self.norm(x)), approximate="tanh"))
-
-
-class Layer(nn.Module):
-    def __init__(self, weights: Weights, name: str) -> None:
-        super().__init__()
-        self.norm = Norm(*_pair(weights, f"{name}.layer_norm1"))
-        self.qkv = Linear(*_pair(weights, *(f"{name}.self_attn.{part}_proj" for part in "qkv")))
-        self.out = Linear(*_pair(weights, f"{name}.self_attn.out_proj"))
-        self.mlp = Mlp(weights, name, "layer_norm2")
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.mlp(x + self.out(_attend(*self.qkv(self.norm(x)).chunk(3, dim=2))))
-
-
-class Tower(nn.Module):
-    def __init__(self, weights: Weights) -> None:
-        super().__init__()
-        weight, bias = _pair(weights, "embeddings.patch_embedding")
-        self.patches = Linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias)
-        self.positions = nn.Buffer(weights["embeddings.position_embedding.weight"])
-        self.layers = nn.Sequential(*(Layer(weights, f"encoder.layers.{i}") for i in range(DEPTH)))
-        self.norm = Norm(*_pair(weights, "post_layernorm"))
-        weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
-        self.query = nn.Buffer(F.linear(weights["head.probe"], weight[:WIDTH], bias[:WIDTH]))
-        self.kv = Linear(weight[WIDTH:], bias[WIDTH:])
-        self.out = Linear(*_pair(weights, "head.attention.out_proj"))
-        self.mlp = Mlp(weights, "head", "layernorm")
-
-    def forward(self, pixels: Tensor) -> Tensor:
-        """From (N, 224, 224, 3) bytes to (N, 768) unit vectors."""
-        grid = pixels.unflatten(2, (-1, PATCH)).unflatten(1, (-1, PATCH)).transpose(2, 3)
-        x = self.patches(grid.flatten(3).flatten(1, 2) - 127.5).float() + self.positions
-        key, value = self.kv(self.norm(self.layers(x))).chunk(2, dim=2)
-        pooled = self.out(_attend(self.query.expand(len(x), -1, -1), key, value))
-        return F.normalize(self.mlp(pooled.float())[:, 0], dim=1)
+def _pair(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
+    weight, bias = ([weights[f"{name}.{part}"] for name in names] for part in ("weight", "bias"))
+    return (torch.cat(weight), torch.cat(bias)) if len(names) > 1 else (weight[0], bias[0])

@@ -1,0 +1,71 @@
+"""The trunk's three kinds of layer, from PyTorch's own operators. Maps are channels-last."""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from artjury.aansps.network import MEAN, POOLED_SIDE, SIDE, STD
+from artjury.vision.hardware import Target
+
+
+class _Conv:
+    def __init__(self, weight: Tensor, bias: Tensor, stride: int, target: Target) -> None:
+        groups = len(weight) if weight.shape[1] == 1 else 1
+        self.stride, self.padding, self.groups = [stride] * 2, [weight.shape[2] // 2] * 2, groups
+        self.weight = target.fast(weight).contiguous(memory_format=torch.channels_last)
+        self.onednn = target.onednn
+        self.bias = target.exact(bias) if self.onednn else target.fast(bias)
+        self._packed: Tensor | None = None
+
+    def __call__(self, x: Tensor, *, silu: bool) -> Tensor:
+        if not self.onednn:
+            y = F.conv2d(x, self.weight, self.bias, self.stride, self.padding, 1, self.groups)
+            return F.silu(y, inplace=True) if silu else y
+        geometry = self.padding, self.stride, [1, 1], self.groups
+        if self._packed is None:  # The best layout depends on the size of the map.
+            pack = torch.ops.mkldnn._reorder_convolution_weight
+            self._packed = pack(self.weight, *geometry, x.shape)
+        fused = "swish" if silu else "none", [], ""
+        y = torch.ops.mkldnn._convolution_pointwise(x, self._packed, self.bias, *geometry, *fused)
+        return y
+
+
+class Stem:
+    """From a canvas's bytes to the pooled map."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
+        weight = weight / (255 * torch.tensor(STD).view(3, 1, 1))
+        self.dtype = target.dtype
+        self.conv = _Conv(F.pad(weight, (0, 0, 0, 0, 0, 1)), bias, 2, target)
+        # A whole row of means, as arithmetic over a last dimension of 4 is not vectorised.
+        self.means = target.exact(255 * torch.tensor([*MEAN, 0]).repeat(SIDE, 1))
+
+    def __call__(self, pixels: Tensor) -> Tensor:
+        x = pixels.float().sub_(self.means).to(self.conv.weight.dtype).permute(0, 3, 1, 2)
+        return F.adaptive_avg_pool2d(self.conv(x, silu=True), POOLED_SIDE).to(self.dtype)
+
+
+class Depthwise:
+    def __init__(self, weight: Tensor, bias: Tensor, stride: int, target: Target) -> None:
+        self.conv = _Conv(weight, bias, stride, target)
+
+    def __call__(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """The activated map, and its mean in fp32."""
+        y = self.conv(x, silu=True)
+        return y, y.mean(2).float().mean(2)
+
+
+class Pointwise:
+    def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
+        self.conv, self.width = _Conv(weight, bias, 1, target), len(weight)
+
+    def expand(self, x: Tensor) -> Tensor:
+        return self.conv(x, silu=True)
+
+    def project(self, x: Tensor, gate: Tensor, residual: Tensor | None) -> Tensor:
+        """`x` is scaled by `gate` in place."""
+        x.mul_(gate.to(x.dtype)[:, None].repeat(1, x.shape[3], 1).mT[:, :, None])
+        y = self.conv(x, silu=False)
+        return y if residual is None else y.add_(residual)
