@@ -1,0 +1,1 @@
+"""Runs artjury and each peer in turn, and prints the ratios."""

@@ -1,0 +1,68 @@
+"""`artjury-loadtest bench`."""
+
+import asyncio
+import inspect
+import os
+import platform
+import re
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from multiprocessing import get_context
+from pathlib import Path
+from pkgutil import resolve_name
+
+from artjury.failures import Misconfigured
+from artjury_loadtest.bench.race import Row, Skipped
+
+BENCHMARKS = {
+    "aansps": "artjury_loadtest.bench.aansps:on_cpu",
+    "aansps-gpu": "artjury_loadtest.bench.aansps:on_gpu",
+    "intake": "artjury_loadtest.bench.intake:intake",
+}
+
+
+def bench(*names: str) -> None:
+    """Time artjury beside what a user could pick instead, and print a Markdown table.
+
+    Parameters
+    ----------
+    names
+        The benchmarks to run. Without any, all that this machine can run.
+    """
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        raise Misconfigured(f"No benchmark is named {unknown[0]}. Try: {', '.join(BENCHMARKS)}.")
+    print(f"{hardware()}\n\n| Work | artjury | Beside | Its rate | Ratio | Target |")
+    print("|---|--:|---|--:|--:|---|", flush=True)
+    for name in names or BENCHMARKS:
+        # A process each, so that none inherits another's threads, memory or caches.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            try:
+                rows = process.submit(_run, BENCHMARKS[name]).result()
+                print(*map(line, rows), sep="\n", flush=True)
+            except Skipped as reason:
+                print(f"Skipped {name}: {reason}", file=sys.stderr)
+
+
+def _run(benchmark: str) -> list[Row]:
+    rows = resolve_name(benchmark)()
+    return list(asyncio.run(rows) if inspect.iscoroutine(rows) else rows)
+
+
+def line(row: Row) -> str:
+    ours, theirs = (f"{rate:{',.0f' if rate >= 100 else '.3g'}}" for rate in (row.ours, row.theirs))
+    verdict = (
+        f"{row.target:g}x, {'met' if row.ratio >= row.target else 'missed'}" if row.target else ""
+    )
+    cells = row.work, f"{ours} {row.unit}", row.peer, theirs, f"{row.ratio:.2f}x", verdict
+    return f"| {' | '.join(cells)} |"
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = named[1] if named else platform.processor()
+    return (
+        f"{os.cpu_count()} cores of {processor}; "
+        f"Python {platform.python_version()}, torch {version('torch')}"
+    )
