@@ -58,10 +58,18 @@ async def test_a_spreadsheet_has_scores_with_their_basis_metadata_and_failures(e
     works = [work(1, metadata=metadata), failure(2, metadata={"late": True})]
     scored, failed = table(await export(name, works))
     expected = {
-        **{"title": "Été", "artist": "齐白石", "entry": "007", "metadata.status": "paid"},
-        **{"status": "complete", "style": "impressionism", "aeki_overall": "81.5"},
-        **{"aansps_total": "7.1", "aansps_total_basis": "human-rated"},
-        **{"aansps_mood": "6.5", "aansps_color": "", "attributes_basis": "model-labelled"},
+        "title": "Été",
+        "artist": "齐白石",
+        "entry": "007",
+        "metadata.status": "paid",
+        "status": "complete",
+        "style": "impressionism",
+        "aeki_overall": "81.5",
+        "aansps_total": "7.1",
+        "aansps_total_basis": "human-rated",
+        "aansps_mood": "6.5",
+        "aansps_color": "",
+        "attributes_basis": "model-labelled",
     }
     assert {column: scored[column] for column in expected} == expected
     assert (failed["errors"], failed["late"]) == ("intake: the file is empty", "true")

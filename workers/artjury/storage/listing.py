@@ -16,7 +16,10 @@ Sort = Literal["newest", "oldest", "aansps", "aeki", "title"]
 Key = Literal["sent", "aansps", "aeki", "title"]
 
 KEYS: tuple[Key, ...] = ("sent", "aansps", "aeki", "title")
+MAX_PAGE = 500
 MAX_WORDS = 64
+FEW = 2000
+"""At 100,000 works, sorting this many matches costs as much as walking an order to find 48."""
 _WORD_LENGTH = 20
 # Chinese and Japanese put no spaces between words, so each of their characters is one.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -35,7 +38,7 @@ class Query(BaseModel):
     )
     sort: Sort = Field(default="newest", description="The two scores put the highest first.")
     after: str = Field(default="", max_length=1000, description="The `next` of the page before.")
-    limit: int = Field(default=48, ge=1, le=500, description="Most evaluations on one page.")
+    limit: int = Field(default=48, ge=1, le=MAX_PAGE, description="Most evaluations on one page.")
 
     @property
     def key(self) -> Key:

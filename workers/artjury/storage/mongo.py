@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, get_args
 
 from motor.motor_asyncio import AsyncIOMotorClient
-from pymongo import ReplaceOne
+from pymongo import IndexModel, ReplaceOne
 from pymongo.errors import (
     BulkWriteError,
     ConfigurationError,
@@ -15,13 +15,22 @@ from pymongo.errors import (
 )
 
 from artjury.failures import Misconfigured, ServiceDown
+from artjury.storage.listing import FEW, KEYS, Query, Score, listing_of, score_key
 from artjury.storage.settings import MongoSettings
-from artjury.storage.store import Entry, Note, Tombstone
-from artjury_contracts.evaluation import Evaluation
+from artjury.storage.store import Entry, Note, Tally, Tombstone
+from artjury_contracts.evaluation import Evaluation, Status
+from artjury_contracts.styles import Style
 
 Document = dict[str, Any]
 _DUPLICATE_KEY = 11000
 _NOT_ALLOWED = (13, 18)
+_INDEXES = [
+    ["image.sha256"],
+    ["status", "style.label"],
+    ["listing.words"],
+    *([f"listing.{key}"] for key in KEYS),
+    *(["style.label", f"listing.{key}"] for key in KEYS),
+]
 
 
 class MongoStore:
@@ -60,6 +69,49 @@ class MongoStore:
                 return {ids[fault["index"]] for fault in faults}
         return set()
 
+    async def find(self, query: Query) -> list[Evaluation]:
+        key = f"listing.{query.key}"
+        tests: list[Document] = [{"listing.words": {"$regex": f"^{t}"}} for t in query.terms]
+        if query.status:
+            tests.append({"status": query.status})
+        if query.style:
+            tests.append({"style.label": query.style})
+        beyond = "$gt" if query.ascending or not query.after else "$lt"
+        with _outages():
+            found = self._evaluations.find(
+                {"$and": [*tests, {key: {beyond: query.after}}]},
+                sort=[(key, 1 if query.ascending else -1)],
+                limit=query.limit,
+                batch_size=query.limit,
+            )
+            return [Evaluation.model_validate(document) for document in await found.to_list(None)]
+
+    async def tally(self) -> list[Tally]:
+        group = {"_id": {"style": "$style.label", "status": "$status"}, "works": {"$sum": 1}}
+        steps: list[Document] = [
+            {"$match": {"status": {"$in": get_args(Status)}}},
+            {"$group": group},
+        ]
+        with _outages():
+            groups = await self._evaluations.aggregate(steps).to_list(None)
+        return [
+            Tally(
+                (style := one["_id"].get("style")) and Style(style),
+                one["_id"]["status"],
+                one["works"],
+            )
+            for one in groups
+        ]
+
+    async def ranking(self, style: Style, score: Score) -> list[str]:
+        key = f"listing.{score}"
+        scored = {"style.label": style, key: {"$gt": score_key(0)}}
+        with _outages():
+            found = self._evaluations.find(
+                scored, {"_id": False, key: True}, sort=[(key, 1)], batch_size=100_000
+            )
+            return [document["listing"][score] for document in await found.to_list(None)]
+
     async def read_note(self, key: str) -> Note:
         with _outages():
             document = await self._notes.find_one({"_id": key})
@@ -87,7 +139,7 @@ class MongoStore:
     async def ping(self) -> None:
         """Creating an index that exists is a write with no effect."""
         with _outages():
-            await self._evaluations.create_index("image.sha256")
+            await self._evaluations.create_indexes([IndexModel(fields) for fields in _INDEXES])
             await self._notes.create_index("rendition")
 
     async def close(self) -> None:
@@ -98,7 +150,8 @@ def _document(entry: Entry) -> Document:
     record = entry.record
     if isinstance(record, Tombstone):
         return {"status": "deleted", "sending": record.sending, "revision": entry.revision + 1}
-    return record.model_dump(mode="json") | {"revision": entry.revision + 1}
+    added = {"revision": entry.revision + 1, "listing": listing_of(record)}
+    return record.model_dump(mode="json") | added
 
 
 def _entry(document: Document) -> Entry:

@@ -7,7 +7,9 @@ written once, above the store. Revision 0 means that nothing is stored yet.
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Protocol
 
-from artjury_contracts.evaluation import Evaluation
+from artjury.storage.listing import Query, Score
+from artjury_contracts.evaluation import Evaluation, Status
+from artjury_contracts.styles import Style
 from artjury_contracts.upload import Sending
 
 
@@ -25,6 +27,12 @@ class Entry(NamedTuple):
 class Note(NamedTuple):
     value: dict[str, Any]
     revision: int
+
+
+class Tally(NamedTuple):
+    style: Style | None
+    status: Status
+    works: int
 
 
 class Notes(Protocol):
@@ -45,6 +53,15 @@ class Store(Notes, Protocol):
 
     async def swap(self, entries: Mapping[str, Entry]) -> set[str]:
         """Write each record whose stored revision is still the entry's. Returns the other ids."""
+
+    async def find(self, query: Query) -> list[Evaluation]:
+        """One page, in a time that does not grow with the store."""
+
+    async def tally(self) -> list[Tally]:
+        """How many works there are of each style and status. It reads a whole index."""
+
+    async def ranking(self, style: Style, score: Score) -> list[str]:
+        """The keys of the style's works that have this score, lowest first. It reads them all."""
 
     async def uses(self, rendition: str) -> bool:
         """Whether any evaluation is of this rendition."""
