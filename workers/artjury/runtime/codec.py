@@ -39,12 +39,15 @@ class Malformed(BadItem):
     """The record is not a message of its topic."""
 
 
-class Heading(Contract):
-    """As much of a malformed record as it takes to record its failure."""
-
+class _Named(Contract):
     model_config = Upload.model_config
 
     id: Id
+
+
+class Heading(_Named):
+    """As much of a malformed record as it takes to record its failure."""
+
     sending: Sending = EARLIEST
 
 
@@ -75,9 +78,10 @@ def decode(topic: Topic, record: Record) -> Message:
 
 def read_heading(topic: Topic, record: Record) -> Heading | None:
     with suppress(ValidationError):
-        heading = Heading.model_validate_json(_json_of(record))
-        # An uploader does not get to say which sending it is.
-        return Heading(id=heading.id) if topic is Topic.UPLOADS else heading
+        if topic is Topic.UPLOADS:
+            # An uploader does not get to say which sending it is.
+            return Heading(id=_Named.model_validate_json(_json_of(record)).id)
+        return Heading.model_validate_json(_json_of(record))
     return None
 
 
