@@ -37,7 +37,7 @@ async def open_kafka(settings: KafkaSettings) -> AsyncIterator["KafkaTransport"]
         partitioner=lambda key, partitions, _: zlib.crc32(key) % len(partitions),
     )
     try:
-        with _outages(settings):
+        with outages(settings):
             await create_topics(settings)
             await producer.start()
         yield KafkaTransport(settings, producer)
@@ -52,7 +52,7 @@ class KafkaTransport:
         self._names = {topic: topic_name(settings, topic) for topic in Topic}
 
     async def publish(self, records: Sequence[Outgoing]) -> list[Sending]:
-        with _outages(self._settings):
+        with outages(self._settings):
             queued = [
                 await self._producer.send(
                     self._names[record.topic],
@@ -89,7 +89,7 @@ class KafkaTransport:
     ) -> AsyncIterator[list[Record]]:
         name = self._names[topic]
         async with self._consumer(reader) as consumer:
-            with _outages(self._settings):
+            with outages(self._settings):
                 numbers = await self._producer.partitions_for(name)
                 consumer.assign([TopicPartition(name, number) for number in numbers])
                 ends = await consumer.end_offsets(list(consumer.assignment()))
@@ -104,7 +104,7 @@ class KafkaTransport:
                             await consumer.commit({at: page[-1].offset + 1})
 
     async def ping(self) -> None:
-        with _outages(self._settings):
+        with outages(self._settings):
             await self._producer.client.fetch_all_metadata()
 
     @asynccontextmanager
@@ -125,7 +125,7 @@ class KafkaTransport:
             max_partition_fetch_bytes=2**18,
         )
         try:
-            with _outages(settings):
+            with outages(settings):
                 await consumer.start()
             yield consumer
         finally:
@@ -133,7 +133,7 @@ class KafkaTransport:
 
 
 @contextmanager
-def _outages(settings: KafkaSettings) -> Iterator[None]:
+def outages(settings: KafkaSettings) -> Iterator[None]:
     try:
         yield
     except MessageSizeTooLargeError as error:
