@@ -12,12 +12,13 @@ from pydantic import ValidationError
 
 from artjury.failures import Misconfigured, ServiceDown, Throttled, TryFailed
 from artjury.lvlm.complaints import read_complaint, usual_failure
-from artjury.lvlm.padding import blank, padded
+from artjury.lvlm.padding import padded
 from artjury.lvlm.providers import PROVIDERS
 from artjury.lvlm.settings import Endpoint
 from artjury.lvlm.spending import Spending
 from artjury.lvlm.throttle import Throttle
 from artjury.lvlm.wire import Json, Provider, Question, Refused, Rejected, Reply
+from artjury.pictures.blank import blank_rendition
 from artjury.runtime.metrics import LVLM_CALLS, LVLM_SPEND, LVLM_TOKENS
 from artjury_contracts.evaluation import Call
 
@@ -73,7 +74,7 @@ class Client:
 
     async def probe(self) -> None:
         """If the latest call failed, make one like it that has nothing of the item's."""
-        question = Question(blank(), _PROBE, None, self.endpoint.max_tokens)
+        question = Question(blank_rendition(), _PROBE, None, self.endpoint.max_tokens)
         await self._spending.check(self._most(question))
         if self._failed:
             try:

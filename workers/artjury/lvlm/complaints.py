@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
@@ -64,11 +64,12 @@ def _error_object(body: bytes) -> Json:
 def _wait(headers: Mapping[str, str]) -> float:
     """OpenAI's own order: milliseconds, then seconds, then a date."""
     after = headers.get("Retry-After", "")
-    for reading in (
+    readings: list[Callable[[], float]] = [
         lambda: float(headers.get("retry-after-ms", "")) / 1000,
         lambda: float(after),
         lambda: parsedate_to_datetime(after).timestamp() - time.time(),
-    ):
+    ]
+    for reading in readings:
         with suppress(ValueError, OverflowError):
             if math.isfinite(seconds := reading()):
                 return min(max(seconds, 0), LONGEST_WAIT)

@@ -17,14 +17,5 @@ def padded(jpeg: bytes, square: bool) -> bytes:
             return jpeg
         across, down = (max(least - side, 0) for side in image.size)
         border = (across // 2, down // 2, across - across // 2, down - down // 2)
-        return _encoded(ImageOps.expand(image, border, _GREY))
-
-
-def blank() -> bytes:
-    """A picture that costs next to nothing, and that no provider can object to."""
-    return _encoded(Image.new("RGB", (64, 64), _GREY))
-
-
-def _encoded(image: Image.Image) -> bytes:
-    image.save(file := io.BytesIO(), "JPEG", quality=90)
-    return file.getvalue()
+        ImageOps.expand(image, border, _GREY).save(file := io.BytesIO(), "JPEG", quality=90)
+        return file.getvalue()

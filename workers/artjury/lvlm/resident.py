@@ -1,4 +1,4 @@
-"""The local model as the critic sees it: batched, and on the process's model thread."""
+"""The local model as the critic sees it: batched, and behind the other models in the queue."""
 
 import asyncio
 from typing import TYPE_CHECKING, Self
@@ -7,7 +7,7 @@ from artjury.lvlm.cache import Answer
 from artjury.lvlm.wire import Json
 from artjury.runtime.batching import Batcher
 from artjury.runtime.metrics import LVLM_CALLS
-from artjury.vision.compute import run_model
+from artjury.vision.compute import run_in_background
 from artjury.vision.settings import ModelSettings
 from artjury_contracts.messages import Critique, Instruction
 
@@ -18,10 +18,12 @@ _BATCH = 4
 _REPLY_TOKENS = 160
 
 
-def _load(name: str | None, settings: ModelSettings) -> "LocalModel":
-    from artjury.lvlm.local import LocalModel  # It imports torch.
+def _download(name: str | None) -> "type[LocalModel]":
+    from artjury.lvlm.local import DEFAULT_MODEL, LocalModel  # This imports torch.
+    from artjury.vision.downloads import fetch
 
-    return LocalModel.load(name, settings)
+    fetch(name or DEFAULT_MODEL)
+    return LocalModel
 
 
 class Resident:
@@ -29,13 +31,14 @@ class Resident:
 
     def __init__(self, model: "LocalModel") -> None:
         self._model = model
-        self.identity: Json = {"model": model.name}
+        self.identity: Json = {"model": model.name, "version": model.version}
         self._critique = Batcher("critique", self._critique_many, _BATCH)
         self._ask = Batcher("critique", self._ask_many, _BATCH)
 
     @classmethod
     async def load(cls, name: str | None, settings: ModelSettings) -> Self:
-        return cls(await asyncio.to_thread(_load, name, settings))
+        model = await asyncio.to_thread(_download, name)
+        return cls(await run_in_background(model.load, name, settings))
 
     async def critique(self, jpeg: bytes, instruction: Instruction, answer: Answer) -> None:
         critique = await self._critique((jpeg, instruction))
@@ -43,7 +46,7 @@ class Resident:
         self._finish(answer, critique.model_dump(mode="json", include={"sub_scores", "text"}))
 
     async def anchor(self, jpeg: bytes, answer: Answer) -> None:
-        guess = await run_model(self._model.anchor, jpeg)
+        guess = await run_in_background(self._model.anchor, jpeg)
         self._finish(answer, guess.model_dump(mode="json"))
 
     async def ask(self, jpeg: bytes, prompt: str, schema: Json | None, answer: Answer) -> None:
@@ -58,8 +61,8 @@ class Resident:
 
     async def _critique_many(self, batch: list[tuple[bytes, Instruction]]) -> list[Critique]:
         jpegs, instructions = zip(*batch, strict=True)
-        return await run_model(self._model.critique, jpegs, instructions)
+        return await run_in_background(self._model.critique, jpegs, instructions)
 
     async def _ask_many(self, batch: list[tuple[bytes, str]]) -> list[str]:
         jpegs, prompts = zip(*batch, strict=True)
-        return await run_model(self._model.ask_many, jpegs, prompts, _REPLY_TOKENS)
+        return await run_in_background(self._model.ask_many, jpegs, prompts, _REPLY_TOKENS)

@@ -1,0 +1,85 @@
+"""Looks into Kafka from outside the fleet. It joins no group and commits nothing."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient
+
+from artjury.failures import Misconfigured
+from artjury.runtime.kafka import outages
+from artjury.runtime.kafka_cluster import connection, topic_name
+from artjury.runtime.settings import KafkaSettings
+from artjury_contracts.topics import Topic
+
+
+class Seen(NamedTuple):
+    id: str
+    value: bytes
+    time: float
+    """By the broker's clock, in seconds."""
+
+
+class Tap:
+    def __init__(self, consumer: AIOKafkaConsumer) -> None:
+        self._consumer = consumer
+
+    async def poll(self) -> list[Seen]:
+        fetched = await self._consumer.getmany(timeout_ms=200, max_records=500)
+        return [
+            Seen(
+                (each.key or b"").decode(errors="replace"), each.value or b"", each.timestamp / 1e3
+            )
+            for records in fetched.values()
+            for each in records
+        ]
+
+    async def until_now(self) -> AsyncIterator[Seen]:
+        ends = await self._consumer.end_offsets(list(self._consumer.assignment()))
+        while any([await self._consumer.position(at) < end for at, end in ends.items()]):
+            for seen in await self.poll():
+                yield seen
+
+
+@asynccontextmanager
+async def open_tap(kafka: KafkaSettings, topic: Topic, since: float | None) -> AsyncIterator[Tap]:
+    """From the first record at or after `since`, or with None from the end."""
+    name = topic_name(kafka, topic)
+    with outages(kafka):
+        async with _admin(kafka) as admin:
+            if name not in await admin.list_topics():
+                raise Misconfigured(f"There is no topic {name}. Check ARTJURY_KAFKA__PREFIX.")
+            [described] = await admin.describe_topics([name])
+        partitions = [TopicPartition(name, each["partition"]) for each in described["partitions"]]
+        async with AIOKafkaConsumer(**connection(kafka), fetch_max_wait_ms=100) as consumer:
+            consumer.assign(partitions)
+            starts = await consumer.end_offsets(partitions)
+            if since is not None:
+                times = dict.fromkeys(partitions, max(int(since * 1000), 0))
+                found = await consumer.offsets_for_times(times)
+                starts |= {at: first.offset for at, first in found.items() if first}
+            for at, offset in starts.items():
+                consumer.seek(at, offset)
+            yield Tap(consumer)
+
+
+async def count_replicas(kafka: KafkaSettings, stages: Iterable[str]) -> dict[str, int]:
+    """The members of each stage's consumer group."""
+    replicas = {}
+    with outages(kafka):
+        async with _admin(kafka) as admin:
+            for stage in stages:
+                [response] = await admin.describe_consumer_groups([f"{kafka.prefix}.{stage}"])
+                replicas[stage] = len(response.to_object()["groups"][0]["members"])
+    return replicas
+
+
+@asynccontextmanager
+async def _admin(kafka: KafkaSettings) -> AsyncIterator[AIOKafkaAdminClient]:
+    admin = AIOKafkaAdminClient(**connection(kafka))
+    try:
+        await admin.start()
+        yield admin
+    finally:
+        await admin.close()
