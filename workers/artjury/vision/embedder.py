@@ -14,7 +14,7 @@ from artjury.vision.canvas import Canvas
 from artjury.vision.downloads import fetch
 from artjury.vision.engine import start_engine
 from artjury.vision.settings import ModelSettings
-from artjury.vision.siglip import SIDE, Tower, Weights
+from artjury.vision.siglip import SIDE, TEXTURE_DEPTH, Tower, Weights
 
 NAME = "google/siglip2-base-patch16-224"
 # The shipped heads were fitted to exactly these weights.
@@ -32,7 +32,7 @@ def squash(picture: Image.Image) -> Image.Image:
 
 
 class Embedder:
-    name = NAME
+    name = f"{NAME}+layer{TEXTURE_DEPTH}"
 
     def __init__(self, weights: Weights, settings: ModelSettings) -> None:
         self._engine = start_engine(partial(Tower, weights), Canvas(SIDE, squash), settings)
@@ -46,5 +46,5 @@ class Embedder:
         return cls(weights, settings)
 
     def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
-        """One unit vector of 768 numbers for each rendition."""
+        """(N, 1536): SigLIP2's own unit vector, then a unit vector of the texture."""
         return self._engine.run(jpegs).numpy()

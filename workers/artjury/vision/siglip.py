@@ -12,6 +12,8 @@ from torch.nn import functional as F
 from artjury.vision.hardware import Target
 
 SIDE, PATCH, WIDTH, HEADS, DEPTH = 224, 16, 768, 12, 12
+# Early layers still see the brushwork, which tells styles apart, and not yet the subject.
+TEXTURE_DEPTH = 4
 
 Weights = Mapping[str, Tensor]
 
@@ -30,14 +32,17 @@ class Tower:
         self.mlp = _Mlp(weights, "head", "layernorm", target)
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        """From (N, 224, 224, 4) bytes to (N, 768) unit vectors."""
+        """From (N, 224, 224, 4) bytes to (N, 1536): two unit vectors, pooled then texture."""
         grid = pixels[..., :3].unflatten(2, (-1, PATCH)).unflatten(1, (-1, PATCH)).transpose(2, 3)
         x = self.positions + self.patches(grid.flatten(3).flatten(1, 2) - 127.5)
-        for layer in self.layers:
+        for layer in self.layers[:TEXTURE_DEPTH]:
+            x = layer(x)
+        texture = F.layer_norm(x, (WIDTH,)).mean(1)
+        for layer in self.layers[TEXTURE_DEPTH:]:
             x = layer(x)
         key, value = self.kv(self.norm(x)).chunk(2, dim=2)
         pooled = self.out(_attend(self.query.expand(len(x), -1, -1), key, value))
-        return F.normalize(self.mlp(pooled.float())[:, 0], dim=1)
+        return torch.cat([F.normalize(self.mlp(pooled.float())[:, 0]), F.normalize(texture)], 1)
 
 
 class _Layer:
