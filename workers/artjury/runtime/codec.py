@@ -72,7 +72,7 @@ def decode(topic: Topic, record: Record) -> Message:
     if isinstance(payload, Upload):
         return Received(id=payload.id, sending=record.stamp, upload=payload)
     if isinstance(payload, Deleted):
-        return Deleted(id=payload.id, sending=max(payload.sending, record.stamp))
+        return payload.model_copy(update={"sending": max(payload.sending, record.stamp)})
     return payload
 
 

@@ -138,7 +138,8 @@ class _Subscription:
             if len(page) < room:
                 # The timeout finds what another process wrote, such as replayed dead letters.
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._arrival.wait(), _PATIENCE)
+                    async with asyncio.timeout(_PATIENCE):
+                        await self._arrival.wait()
 
     async def commit(self) -> None:
         if finished := self._finished[:]:

@@ -22,7 +22,8 @@ class Inbox(Generic[T]):
         if self._full():
             self._half_empty.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._half_empty.wait(), timeout)
+                async with asyncio.timeout(timeout):
+                    await self._half_empty.wait()
         return 0 if self._full() else self._capacity - len(self.items)
 
     def _full(self) -> bool:
