@@ -97,10 +97,14 @@ def _with_trivial(build: Any, count: int) -> Any:
     return start
 
 
-if __name__ == "__main__":
+def stages() -> dict[str, Any]:
+    """What to put in `STAGES`."""
     replaced = {"style": (style.stage, 2), "score": (score.stage, 1)}
     if os.environ.get("ARTJURY_LVLM__PROVIDER", "local") == "local":
         replaced["critique"] = (critique.stage, 1)
-    for name, (build, count) in replaced.items():
-        STAGES[name] = STAGES[name][0], _with_trivial(build, count)
+    return {name: (STAGES[name][0], _with_trivial(*how)) for name, how in replaced.items()}
+
+
+if __name__ == "__main__":
+    STAGES.update(stages())
     run(lambda: worker(*sys.argv[1:]))

@@ -46,7 +46,7 @@ _DERIVED = ("rendition", "style", "status", "words", *KEYS, "document")
 _READ = """SELECT id, revision, sending, document FROM evaluations
            WHERE id IN (SELECT value FROM json_each(?))"""
 _SWAP = f"""INSERT INTO evaluations
-            VALUES (NULL, :id, :revision + 1, :sending, {", ".join(f":{name}" for name in _DERIVED)})
+            VALUES (NULL, :id, :revision + 1, :sending, :{", :".join(_DERIVED)})
             ON CONFLICT DO UPDATE SET revision = revision + 1, sending = :sending,
             {", ".join(f"{name} = :{name}" for name in _DERIVED)}
             WHERE revision = :revision"""

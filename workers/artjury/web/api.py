@@ -1,0 +1,105 @@
+"""The JSON API. `openapi` describes each of these routes."""
+
+import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from artjury.exports.write import write_export
+from artjury.failures import BadItem
+from artjury.storage.browsing import every, page_of
+from artjury.web.requests import DESK, in_path, query_of, work_of
+from artjury.web.uploads import upload_of
+from artjury_contracts.styles import Style
+from artjury_contracts.upload import Id, Sending
+
+EXPORT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/jsonl",
+    "html": "text/html; charset=utf-8",
+}
+
+routes = web.RouteTableDef()
+
+
+class Accepted(BaseModel):
+    id: Id
+    sending: Sending = Field(description="The evaluation has this, or a later one, once it shows.")
+
+
+class Correction(BaseModel, extra="forbid"):
+    style: Style | None = Field(description="Null lets the model choose again.")
+
+
+def _json(body: BaseModel, status: int = 200) -> web.Response:
+    return web.json_response(text=body.model_dump_json(), status=status)
+
+
+async def _accepted(request: web.Request, id: str, sending: Sending) -> web.Response:
+    await request.app[DESK].recorded(id, sending)
+    response = _json(Accepted(id=id, sending=sending), status=202)
+    response.headers["Location"] = f"/api/evaluations/{in_path(id)}"
+    return response
+
+
+@routes.post("/api/evaluations")
+async def submit(request: web.Request) -> web.Response:
+    upload = await upload_of(request)
+    [sending] = await request.app[DESK].submit([upload])
+    return await _accepted(request, upload.id, sending)
+
+
+@routes.get("/api/evaluations")
+async def find(request: web.Request) -> web.Response:
+    return _json(await page_of(request.app[DESK].store, query_of(request)))
+
+
+@routes.get("/api/evaluations/{id:.+}")
+async def read(request: web.Request) -> web.Response:
+    return _json(await work_of(request))
+
+
+@routes.patch("/api/evaluations/{id:.+}")
+async def correct(request: web.Request) -> web.Response:
+    correction = Correction.model_validate_json(await request.read())
+    work = await work_of(request)
+    sending = await request.app[DESK].restyle(work, correction.style)
+    return await _accepted(request, work.id, sending)
+
+
+@routes.delete("/api/evaluations/{id:.+}")
+async def delete(request: web.Request) -> web.Response:
+    desk, work = request.app[DESK], await work_of(request)
+    done = await desk.recorded(work.id, await desk.delete(work))
+    return web.Response(status=204 if done else 202)
+
+
+@routes.get("/api/renditions/{sha256:[0-9a-f]{64}}.jpg")
+async def rendition(request: web.Request) -> web.Response:
+    try:
+        jpeg = await request.app[DESK].images.rendition(request.match_info["sha256"])
+    except BadItem as error:
+        raise web.HTTPNotFound(text=str(error)) from None
+    named_by_content = {"Cache-Control": "private, max-age=86400, immutable"}
+    return web.Response(body=jpeg, content_type="image/jpeg", headers=named_by_content)
+
+
+@routes.get(f"/api/export.{{format:{'|'.join(EXPORT_TYPES)}}}", allow_head=False)
+async def export(request: web.Request) -> web.StreamResponse:
+    """By way of a file, so that a failure is an error and never a spreadsheet cut short."""
+    desk, query, kind = request.app[DESK], query_of(request), request.match_info["format"]
+    most = query.limit if "limit" in query.model_fields_set else None
+    with TemporaryDirectory(prefix="artjury-") as folder:
+        path = Path(folder, f"evaluations.{kind}")
+        await write_export(path, every(desk.store, query, most), desk.images)
+        response = web.StreamResponse(headers={"Content-Type": EXPORT_TYPES[kind]})
+        response.headers["Content-Disposition"] = f'attachment; filename="{path.name}"'
+        response.content_length = path.stat().st_size
+        await response.prepare(request)
+        with path.open("rb") as file:
+            while chunk := await asyncio.to_thread(file.read, 2**20):
+                await response.write(chunk)
+    return response

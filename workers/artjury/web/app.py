@@ -1,0 +1,80 @@
+"""The app: the API and the gallery, behind one guard and one way of saying what went wrong."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import ValidationError
+from yarl import URL
+
+from artjury.failures import BadItem, Misconfigured, ServiceDown, describe
+from artjury.runtime.health import health_routes
+from artjury.stages.desk import Desk
+from artjury.storage.browsing import Census
+from artjury.web import api, gallery
+from artjury.web.guard import add_headers, check_exposure, guard
+from artjury.web.openapi import serve_document
+from artjury.web.requests import CENSUS, DESK
+from artjury.web.uploads import MAX_BODY
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def make_app(desk: Desk) -> web.Application:
+    middlewares = [_explained, guard(desk.resources.settings.web.token)]
+    app = web.Application(middlewares=middlewares, client_max_size=MAX_BODY)
+    app[DESK], app[CENSUS] = desk, Census(desk.store)
+    app.on_response_prepare.append(add_headers)
+    app.add_routes([*api.routes, *gallery.routes])
+    app.add_routes(health_routes(desk.crew.alive, desk.crew.ready))
+    app.router.add_get("/api/openapi.json", serve_document)
+    app.router.add_get("/openapi.json", serve_document)
+    app.router.add_get("/static/results.css", _shared_styles)
+    app.router.add_static("/static", _PACKAGE / "web/static")
+    return app
+
+
+@asynccontextmanager
+async def listening(desk: Desk) -> AsyncIterator[URL]:
+    settings = desk.resources.settings.web
+    check_exposure(settings)
+    runner = web.AppRunner(make_app(desk), access_log=None, shutdown_timeout=5)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, settings.host, settings.port).start()
+        except OSError as error:
+            place = f"{settings.host}, port {settings.port}"
+            raise Misconfigured(f"Cannot listen on {place}: {error.strerror}") from None
+        yield URL.build(scheme="http", host=settings.host, port=runner.addresses[0][1])
+    finally:
+        await runner.cleanup()
+
+
+async def _shared_styles(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(_PACKAGE / "exports/templates/results.css")
+
+
+@web.middleware
+async def _explained(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except web.HTTPError as error:
+        kept = {name: error.headers.get(name) for name in ("Allow", "WWW-Authenticate")}
+        response = _failure(request, error.status, error.text or error.reason)
+        response.headers.update({name: value for name, value in kept.items() if value})
+        return response
+    except (BadItem, ValidationError) as error:
+        return _failure(request, 400, describe(error))
+    except ServiceDown as error:
+        return _failure(request, 503, describe(error))
+    except ConnectionError:
+        return _failure(request, 400, "The connection was lost.")
+
+
+def _failure(request: web.Request, status: int, cause: str) -> web.Response:
+    if request.path.startswith("/api/"):
+        return web.json_response({"error": cause}, status=status)
+    return gallery.page("error.html", status, cause=cause)

@@ -1,0 +1,72 @@
+"""The pages: the gallery, and one for each work."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+
+from aiohttp import web
+from jinja2 import ChoiceLoader, PackageLoader
+
+from artjury.exports.page import TEMPLATES
+from artjury.storage.browsing import page_of
+from artjury.storage.listing import Query
+from artjury.web.api import Correction
+from artjury.web.requests import CENSUS, DESK, in_path, query_of, work_of
+from artjury_contracts.styles import Style
+
+_PAGES = TEMPLATES.overlay(
+    loader=ChoiceLoader([PackageLoader("artjury.web"), PackageLoader("artjury.exports")])
+)
+
+routes = web.RouteTableDef()
+
+
+def page(name: str, status: int = 200, **values: Any) -> web.Response:
+    html = _PAGES.get_template(name).render(in_path=in_path, **values)
+    return web.Response(text=html, status=status, content_type="text/html")
+
+
+def _link(query: Query, path: str = "/", **changes: object) -> str:
+    """To the first page of this selection, with these changes."""
+    values = query.model_dump(exclude_defaults=True, exclude={"after", "limit"}) | changes
+    return f"{path}?{urlencode({k: v for k, v in values.items() if v})}".removesuffix("?")
+
+
+@routes.get("/")
+async def gallery(request: web.Request) -> web.Response:
+    desk, query = request.app[DESK], query_of(request)
+    styles, statuses = Counter[Style | None](), Counter[str]()
+    for style, status, works in await request.app[CENSUS].tally():
+        styles[style] += works
+        statuses[status] += works
+    return page(
+        "gallery.html",
+        found=await page_of(desk.store, query),
+        query=query,
+        link=partial(_link, query),
+        styles=[(style, styles[style]) for style in sorted(Style)],
+        statuses=statuses,
+        starting=not desk.crew.ready(),
+    )
+
+
+@routes.get("/works/{id:.+}")
+async def show(request: web.Request) -> web.Response:
+    work = await work_of(request)
+    standings = await request.app[CENSUS].standings(work)
+    starting = not request.app[DESK].crew.ready()
+    return page(
+        "work.html", work=work, standings=standings, styles=sorted(Style), starting=starting
+    )
+
+
+@routes.post("/works/{id:.+}")
+async def change(request: web.Request) -> web.Response:
+    desk, work, form = request.app[DESK], await work_of(request), await request.post()
+    if "delete" in form:
+        await desk.recorded(work.id, await desk.delete(work))
+        raise web.HTTPSeeOther("/")
+    correction = Correction.model_validate({"style": form.get("style") or None})
+    await desk.recorded(work.id, await desk.restyle(work, correction.style))
+    raise web.HTTPSeeOther(f"/works/{in_path(work.id)}")

@@ -1,0 +1,91 @@
+"""Who may use the app: this machine, or whoever has the token, and never another site's page."""
+
+import hmac
+from base64 import b64decode
+from ipaddress import ip_address
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+from pydantic import SecretStr
+
+from artjury.failures import Misconfigured
+from artjury.web.settings import WebSettings
+
+_PROBES = ("/healthz", "/readyz")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def check_exposure(settings: WebSettings) -> None:
+    if not settings.token and not _is_loopback(settings.host):
+        raise Misconfigured(
+            f"Other machines can reach {settings.host or 'every address'}: "
+            "set ARTJURY_WEB__TOKEN to a long random secret."
+        )
+
+
+def guard(token: SecretStr | None) -> Middleware:
+    @web.middleware
+    async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path in _PROBES:
+            return await handler(request)
+        if _is_from_another_site(request):
+            raise web.HTTPForbidden(text="Pages on other sites may not use this server.")
+        if token and not hmac.compare_digest(_offered(request), token.get_secret_value().encode()):
+            raise web.HTTPUnauthorized(
+                text="Send the token as a bearer token, or in a browser as the password.",
+                headers={"WWW-Authenticate": 'Basic realm="artjury", charset="UTF-8"'},
+            )
+        # Any site can point a name of its own at 127.0.0.1, and would then count as this one.
+        if not token and not _is_loopback(_host_name(request)):
+            raise web.HTTPForbidden(text="Without a token, only localhost is served.")
+        return await handler(request)
+
+    return guarded
+
+
+async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _host_name(request: web.Request) -> str:
+    try:
+        return request.url.host or ""
+    except ValueError:
+        return ""
+
+
+def _is_from_another_site(request: web.Request) -> bool:
+    """Following a link here is allowed: the other site never sees what it leads to."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
+        if site != "none":
+            return site != "same-origin" and not link
+    origin = request.headers.get("Origin")
+    return origin is not None and origin.partition("://")[2] != request.host
+
+
+def _offered(request: web.Request) -> bytes:
+    scheme, _, credential = request.headers.get("Authorization", "").partition(" ")
+    try:
+        if scheme.lower() == "basic":
+            return b64decode(credential).partition(b":")[2]
+        return credential.encode() if scheme.lower() == "bearer" else b""
+    except ValueError:
+        return b""
