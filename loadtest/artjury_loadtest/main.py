@@ -6,7 +6,9 @@ from artjury.cli.main import run
 
 app = App(name="artjury-loadtest", help="Load tests and benchmarks for artjury.")
 app.command("artjury_loadtest.bench.command:bench", name="bench")
+app.command("artjury_loadtest.gallery:gallery", name="gallery")
 app.command("artjury_loadtest.faultrun:faultrun", name="faultrun")
+app.command("artjury_loadtest.drills.command:drill", name="drill")
 app.command("artjury_loadtest.replay.record:record", name="record")
 app.command("artjury_loadtest.replay.command:replay", name="replay")
 app.command("artjury_loadtest.standin.command:standin", name="standin")

@@ -1,11 +1,12 @@
 """Looks into Kafka from outside the fleet. It joins no group and commits nothing."""
 
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from artjury.failures import Misconfigured
 from artjury.runtime.kafka import outages
@@ -66,10 +67,11 @@ async def open_tap(kafka: KafkaSettings, topic: Topic, since: float | None) -> A
 
 async def count_replicas(kafka: KafkaSettings, stages: Iterable[str]) -> dict[str, int]:
     """The members of each stage's consumer group."""
-    replicas = {}
-    with outages(kafka):
+    replicas = dict.fromkeys(stages, 0)
+    # A new cluster has no coordinator until its first group forms.
+    with outages(kafka), suppress(GroupCoordinatorNotAvailableError):
         async with _admin(kafka) as admin:
-            for stage in stages:
+            for stage in replicas:
                 [response] = await admin.describe_consumer_groups([f"{kafka.prefix}.{stage}"])
                 replicas[stage] = len(response.to_object()["groups"][0]["members"])
     return replicas

@@ -1,0 +1,45 @@
+"""`artjury-loadtest drill`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+from artjury.cli.options import Flag
+from artjury.runtime.logs import configure_logs
+from artjury_loadtest.drills.fleet import capacity, rebalance, scaling, soak
+from artjury_loadtest.drills.ground import Ground
+from artjury_loadtest.drills.provider import faults, quota
+from artjury_loadtest.fleet import Fleet
+from artjury_loadtest.services import servers
+from artjury_loadtest.standin.server import StandIn
+
+DRILLS = {each.__name__: each for each in (faults, quota, scaling, rebalance, capacity, soak)}
+
+
+async def drill(
+    name: Literal["faults", "quota", "scaling", "rebalance", "capacity", "soak"],
+    /,
+    *,
+    real_models: Flag = False,
+) -> int:
+    """Run an experiment on a Kafka, a MongoDB, workers and a stand-in LVLM of its own.
+
+    Parameters
+    ----------
+    name
+        The docs on providers and on load testing describe each.
+    real_models
+        Run the real style and score models, and not ones that cost nothing.
+    """
+    configure_logs()
+    with (
+        TemporaryDirectory() as folder,
+        servers.kafka(Path(folder, "kafka")) as kafka,
+        servers.mongo(Path(folder, "mongo")) as mongo,
+        Fleet(kafka.address, mongo.address, Path(folder)) as fleet,
+    ):
+        async with StandIn().serving() as standin:
+            figures = await DRILLS[name](Ground(fleet, standin, mongo, real_models))
+    for label, (figure, good) in figures.items():
+        print(f"{label:48}{figure:10.4g}{'' if good else '  MISSED'}")
+    return int(not all(good for _, good in figures.values()))

@@ -1,0 +1,102 @@
+"""Drills on how a fleet scales and lasts."""
+
+import asyncio
+
+from artjury_loadtest.drills.ground import Figures, Ground, unfinished
+from artjury_loadtest.fleet import Worker, eventually
+from artjury_loadtest.standin.faults import Fault
+from artjury_loadtest.standin.server import at_random
+
+
+async def scaling(ground: Ground) -> Figures:
+    """Equation 12 of the AEKI paper: one backlog on 1 to 4 critique workers, at 1 s a call."""
+    ground.standin.latency = 1
+    await ground.start_all_but("critique")
+    figures, rates = Figures(), []
+    for workers in range(1, 5):
+        await ground.start("critique")
+        found = await ground.backfill(2000)
+        rates.append(found["throughput"])
+        efficiency = rates[-1] / (workers * rates[0])
+        figures[f"uploads/s with {workers}"] = rates[-1], not found["misses"]
+        figures[f"efficiency with {workers}"] = efficiency, efficiency >= 0.9
+    return figures
+
+
+async def rebalance(ground: Ground) -> Figures:
+    """Two score workers under load. A third joins, the first stops and the second is killed."""
+
+    async def scored(worker: Worker) -> float:
+        return await worker.metric("artjury_messages_total", stage="score")
+
+    async def has_scored_ten(worker: Worker) -> bool:
+        return await scored(worker) >= 10
+
+    await ground.start_all_but("score")
+    first, second = await ground.start("score", count=2)
+    replay = asyncio.create_task(ground.replay(rate=1 if ground.real_models else 20, seconds=150))
+    await eventually(lambda: has_scored_ten(first), 120)
+    await asyncio.sleep(10)
+    one, other = await scored(first), await scored(second)
+    [third] = await ground.start("score")
+    await eventually(lambda: has_scored_ten(third), 120)
+    await first.stop()
+    await asyncio.sleep(10)
+    second.kill()
+    before = await scored(third)
+    figures = unfinished(await replay)
+    after, share = await scored(third) - before, min(one, other) / (one + other)
+    return figures | {
+        "smaller share of the first two": (share, share > 0.25),
+        "scored by the last one alone": (after, after > 0),
+    }
+
+
+async def capacity(ground: Ground) -> Figures:
+    """The capacity that a light load predicts, against what a backlog then shows."""
+    ground.standin.latency = 1
+    await ground.start_all_but("critique")
+    await ground.start("critique", count=2)
+    await ground.backfill(16)  # Models are slow on their first batches.
+    predicted = (await ground.replay(rate=1 if ground.real_models else 6, seconds=40))["capacity"]
+    measured = (await ground.backfill(round(60 * predicted)))["throughput"]
+    error = predicted / measured - 1
+    return {
+        "predicted uploads/s": (predicted, True),
+        "measured uploads/s": (measured, True),
+        "error": (error, abs(error) <= 0.2),
+    }
+
+
+async def soak(ground: Ground) -> Figures:
+    """20 minutes with 30% of replies faulty. The provider, then MongoDB, goes away for a minute."""
+    standin = ground.standin
+    standin.latency, standin.choose_fault = 0.3, at_random(0.3)
+    roles = {
+        "intake, prompt, aggregate": await ground.start_all_but("style", "score", "critique"),
+        "style, score": await ground.start("style", "score"),
+        "critique": await ground.start("critique", count=2),
+    }
+    names = {
+        f"127.0.0.1:{worker.port}": f"{role} {number}"
+        for role, workers in roles.items()
+        for number, worker in enumerate(workers, 1)
+    }
+    options = "--patience", 300, *(f"--watch={address}" for address in names)
+    rate = 0.5 if ground.real_models else 4
+    replay = asyncio.create_task(ground.replay(*options, rate=rate, seconds=1200))
+    await asyncio.sleep(120)
+    standin.choose_fault = lambda _: Fault.OVERLOADED
+    await asyncio.sleep(60)
+    standin.choose_fault = at_random(0.3)
+    await asyncio.sleep(420)
+    await asyncio.to_thread(ground.mongo.stop)
+    await asyncio.sleep(60)
+    await asyncio.to_thread(ground.mongo.start)
+    found = await replay
+    figures = unfinished(found) | {"results published twice": (found["doubles"], True)}
+    for each in found["memory"]:
+        name, growth = names[each["worker"]], each["late"] / each["early"] - 1
+        figures[f"{name}: MB at the end"] = each["late"], True
+        figures[f"{name}: growth"] = growth, growth < 0.05
+    return figures
