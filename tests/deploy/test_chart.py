@@ -1,4 +1,5 @@
 import json
+import re
 import tomllib
 
 import pytest
@@ -23,6 +24,12 @@ def containers(objects):
 @pytest.mark.parametrize("values", [LEAST, MOST], ids=["least", "most"])
 def test_the_chart_passes_lint(values):
     assert "0 chart(s) failed" in helm("lint", "--strict", values=values)
+
+
+def test_the_example_in_the_docs_renders():
+    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.S)
+    objects = release(yaml.safe_load(example) | {"image": {"repository": "artjury"}})
+    assert {"Deployment", "ScaledObject", "ServiceMonitor"} <= objects.keys()
 
 
 def test_the_default_image_tag_is_the_version_of_the_package():

@@ -30,7 +30,9 @@ def test_the_alerts_fire_when_they_should_and_only_then():
     assert "SUCCESS" in run(system_program("promtool", "prometheus"), "test", "rules", CASES)
 
 
-def test_every_alert_has_a_case_and_says_what_to_do():
+def test_every_alert_has_a_case_is_in_the_docs_and_says_what_to_do():
+    listed = re.findall(r"`(Artjury\w+)` \| (\w+)", (ROOT / "docs/operations.md").read_text())
+    assert dict(listed) == {name: rule["labels"]["severity"] for name, rule in RULES.items()}
     assert set(re.findall(r'alertname="(\w+)"', CASES.read_text())) == RULES.keys()
     for rule in RULES.values():
         assert rule["annotations"].keys() == {"summary", "description"}
