@@ -19,6 +19,8 @@ BENCHMARKS = {
     "aansps": "artjury_loadtest.bench.aansps:on_cpu",
     "aansps-gpu": "artjury_loadtest.bench.aansps:on_gpu",
     "intake": "artjury_loadtest.bench.intake:intake",
+    "kafka": "artjury_loadtest.bench.kafka:one_stage",
+    "pipeline": "artjury_loadtest.bench.pipeline:six_stages",
 }
 
 

@@ -117,3 +117,17 @@ def mongo(folder: Path, port: int = 0) -> Server:
         "--nounixsocket",
     ]
     return Server(mongod + options, folder, port, "Waiting for connections")
+
+
+def s3(folder: Path) -> Server:
+    """SeaweedFS. Its one user is that of the AWS_ variables, and a bucket is made on first use."""
+    (data := folder / "data").mkdir(parents=True, exist_ok=True)
+    parts = ("master", "volume", "filer", "s3")
+    ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
+    command = [
+        *(programs.program("weed", "seaweedfs"), "server", "-s3", f"-dir={data}"),
+        *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0"),
+        *("-master.volumeSizeLimitMB=16", "-volume.max=50", "-master.raftHashicorp"),
+        *(f"-{name}={port}" for name, port in ports.items()),
+    ]
+    return Server(command, folder, ports["s3.port"], "Start Seaweed S3 API Server")

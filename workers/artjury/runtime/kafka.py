@@ -145,4 +145,5 @@ def outages(settings: KafkaSettings) -> Iterator[None]:
 async def _close(client: Any) -> None:
     """With the broker away, aiokafka would wait for it."""
     with suppress(TimeoutError, KafkaError):
-        await asyncio.wait_for(client.stop(), _CLOSE_SECONDS)
+        async with asyncio.timeout(_CLOSE_SECONDS):
+            await client.stop()

@@ -1,12 +1,15 @@
 """Reaching a Kafka cluster, and giving it our topics."""
 
 import asyncio
+import logging
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from typing import Any
 
-import structlog
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import TopicAlreadyExistsError, for_code
+from aiokafka.errors import KafkaConnectionError, TopicAlreadyExistsError, for_code
 
 from artjury.failures import Misconfigured, ServiceDown
 from artjury.runtime.settings import KafkaSettings
@@ -14,8 +17,6 @@ from artjury_contracts.topics import Topic
 
 MAX_BATCH_BYTES = 2 * 2**20
 """Holds a dead letter with the largest record inside it, in base64."""
-
-log = structlog.get_logger()
 
 
 def topic_name(settings: KafkaSettings, topic: Topic) -> str:
@@ -55,12 +56,28 @@ def topic_config(settings: KafkaSettings) -> dict[str, str]:
 async def create_topics(settings: KafkaSettings) -> None:
     admin = AIOKafkaAdminClient(**connection(settings))
     try:
-        await admin.start()
+        with _saying_why(settings):
+            await admin.start()
         names = {topic_name(settings, topic) for topic in Topic}
         if missing := names.difference(await admin.list_topics()):
             await _create(admin, settings, missing)
     finally:
         await admin.close()
+
+
+@contextmanager
+def _saying_why(settings: KafkaSettings) -> Iterator[None]:
+    """aiokafka only logs why it could not connect: a wrong password, say, or a certificate."""
+    logged = BufferingHandler(capacity=1000)
+    logged.setLevel(logging.ERROR)
+    logging.getLogger("aiokafka").addHandler(logged)
+    try:
+        yield
+    except KafkaConnectionError as error:
+        cause = logged.buffer[-1].getMessage() if logged.buffer else error
+        raise ServiceDown(f"Kafka at {settings.bootstrap} cannot be reached: {cause}") from error
+    finally:
+        logging.getLogger("aiokafka").removeHandler(logged)
 
 
 async def _create(admin: AIOKafkaAdminClient, settings: KafkaSettings, names: set[str]) -> None:

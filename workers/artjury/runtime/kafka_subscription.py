@@ -132,7 +132,8 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
         if self._in_flight:
             self._drained.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._drained.wait(), DRAIN_SECONDS)
+                async with asyncio.timeout(DRAIN_SECONDS):
+                    await self._drained.wait()
         await self.commit()
 
     async def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:

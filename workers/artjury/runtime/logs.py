@@ -30,8 +30,22 @@ def configure_logs(form: str = "auto", level: int = logging.INFO) -> None:
         logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
         cache_logger_on_first_use=True,
     )
-    # It logs every failed connection, ten times a second. We report the outage once a probe.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    logging.getLogger("aiokafka").handlers = [_Sparingly(logging.ERROR)]
+    logging.getLogger("aiokafka").propagate = False
+
+
+class _Sparingly(logging.Handler):
+    """aiokafka logs each failed connection, ten times a second. Each kind passes now and then."""
+
+    def __init__(self, level: int) -> None:
+        super().__init__(level)
+        self._quiet_until: dict[tuple[str, int], float] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        kind = record.pathname, record.lineno
+        if record.created >= self._quiet_until.get(kind, 0):
+            self._quiet_until[kind] = record.created + 30
+            structlog.get_logger().warning("Kafka client", cause=record.getMessage(), upload=None)
 
 
 def _without_blanks(logger: object, method: str, event: EventDict) -> EventDict:

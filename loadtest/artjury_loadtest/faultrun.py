@@ -1,0 +1,195 @@
+"""Breaks a fleet of its own in every way that we know, and counts what went wrong."""
+
+import asyncio
+import json
+import logging
+import random
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+
+from PIL import Image
+
+from artjury.pictures.rendition import render
+from artjury.runtime import dead_letters
+from artjury.runtime.kafka import open_kafka
+from artjury.runtime.logs import configure_logs
+from artjury.runtime.retry import Retrier
+from artjury.runtime.transport import Outgoing, Transport
+from artjury.stages.pipeline import STAGES
+from artjury.stages.resources import Resources
+from artjury.storage.browsing import every
+from artjury.storage.listing import Query
+from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.topics import Topic
+from artjury_loadtest.fleet import Fleet
+from artjury_loadtest.services import servers
+from artjury_loadtest.trivial import SLOW, mark_of
+
+_POLL_INTERVAL = 6
+
+
+@dataclass(frozen=True)
+class Work:
+    id: str
+    file: str
+    sha256: str
+
+
+async def faultrun(*, uploads: int = 2000, outage: float = 30, seed: int = 0) -> int:
+    """Start Kafka, MongoDB and six workers, and break each while uploads flow.
+
+    Exit status 1 if anything was lost, doubled, mixed or wrongly dead-lettered.
+
+    Parameters
+    ----------
+    uploads
+        A tenth of them send an id again, with another picture.
+    outage
+        Seconds for which MongoDB is away.
+    """
+    configure_logs("text", logging.ERROR)
+    with (
+        TemporaryDirectory() as folder,
+        servers.kafka(Path(folder, "kafka")) as kafka,
+        servers.mongo(Path(folder, "mongo")) as mongo,
+        Fleet(kafka.address, mongo.address, Path(folder)) as fleet,
+    ):
+        counts = await break_and_count(fleet, kafka, mongo, uploads, outage, seed)
+    print(json.dumps(counts, indent=2))
+    return int(any(counts.values()))
+
+
+async def break_and_count(
+    fleet: Fleet,
+    kafka: servers.Server,
+    mongo: servers.Server,
+    uploads: int,
+    outage: float,
+    seed: int,
+) -> dict[str, int]:
+    chance = random.Random(seed)
+    works = _draw(fleet.root, uploads, chance)
+    fleet.environment |= {
+        "ARTJURY_KAFKA__MAX_POLL_INTERVAL": str(_POLL_INTERVAL),
+        "ARTJURY_MONGO__TIMEOUT": "3",
+        "ARTJURY_WORKER__MAX_BACKOFF": "2",
+        SLOW: f"{works[0].sha256}:{2 * _POLL_INTERVAL}",
+    }
+    workers = {stage: fleet.start(stage) for stage in STAGES}
+    await asyncio.gather(*(worker.ready() for worker in workers.values()))
+
+    async def kill(stage: str) -> None:
+        workers[stage].kill()
+        workers[stage] = fleet.start(stage)
+        await workers[stage].ready()
+
+    async def join_and_leave() -> None:
+        guest = fleet.start("all")
+        await guest.ready()
+        await asyncio.sleep(5)
+        await guest.stop()
+
+    async def restart(server: servers.Server, away: float) -> None:
+        await asyncio.to_thread(server.stop)
+        await asyncio.sleep(away)
+        await asyncio.to_thread(server.start)
+
+    faults: dict[str, Callable[[], Awaitable[None]]] = {
+        **{f"kill -9 {stage}": partial(kill, stage) for stage in STAGES},
+        "a worker joins and leaves": join_and_leave,
+        "the broker restarts": partial(restart, kafka, 0),
+        f"MongoDB is away for {outage:g} s": partial(restart, mongo, outage),
+    }
+    async with open_kafka(fleet.settings.kafka) as transport:
+        sender = Retrier("faultrun", fleet.settings.worker, transport.ping)
+        share = -(-uploads // len(faults))
+        for number, (name, fault) in enumerate(faults.items()):
+            due = works[number * share : (number + 1) * share]
+            # Half go first, as a burst, so that the fault finds work in flight.
+            await sender.persist(partial(_send, transport, due[: share // 2]))
+            await asyncio.sleep(chance.uniform(0.02, 0.2))
+            print(name, flush=True)
+            breaking = asyncio.ensure_future(fault())
+            for work in due[share // 2 :]:
+                await sender.persist(partial(_send, transport, [work]))
+                await asyncio.sleep(2 / share)
+            await breaking
+            if name.startswith("kill"):
+                await _settle(fleet, works[1 : (number + 1) * share], patience=outage / 2)
+        return await _count(fleet, transport, works)
+
+
+def _draw(folder: Path, count: int, chance: random.Random) -> list[Work]:
+    works: list[Work] = []
+    for number in range(count):
+        path = folder / f"{number}.png"
+        Image.frombytes("RGB", (16, 16), chance.randbytes(768)).save(path)
+        id = chance.choice(works[1:][-40:]).id if number % 10 == 9 else f"work-{number}"
+        works.append(Work(id, path.name, render(path).image.sha256))
+    return works
+
+
+async def _send(transport: Transport, works: list[Work]) -> None:
+    values = [json.dumps({"id": work.id, "image": work.file}).encode() for work in works]
+    await transport.publish(
+        [Outgoing(Topic.UPLOADS, work.id, value) for work, value in zip(works, values, strict=True)]
+    )
+
+
+def _reading(fleet: Fleet) -> Resources:
+    """With more patience than the workers, who are meant to notice a short outage."""
+    patient = fleet.settings.mongo.model_copy(update={"timeout": 60})
+    return Resources(fleet.settings.model_copy(update={"mongo": patient}))
+
+
+async def _settle(fleet: Fleet, works: list[Work], patience: float) -> dict[str, Evaluation]:
+    """The complete evaluations of each id's last picture, once there are all or time is up."""
+    latest = {work.id: work.file for work in works}
+    deadline = monotonic() + patience
+    async with _reading(fleet) as resources:
+        while True:
+            done = {
+                id: record
+                for id, (record, _) in (await resources.store.read(latest)).items()
+                if isinstance(record, Evaluation)
+                and (record.status, record.source) == ("complete", latest[id])
+            }
+            if len(done) == len(latest) or monotonic() > deadline:
+                return done
+            await asyncio.sleep(0.5)
+
+
+async def _count(fleet: Fleet, transport: Transport, works: list[Work]) -> dict[str, int]:
+    latest = {work.id: work.sha256 for work in works}
+    stored = await _settle(fleet, works, patience=180)
+    await asyncio.gather(*(w.stop() for w in fleet.workers if w.process.poll() is None))
+    published = [
+        Evaluation.model_validate_json(record.value or b"")
+        async for page in transport.backlog("faultrun", Topic.RESULTS, consume=False)
+        for record in page
+    ]
+    async with _reading(fleet) as resources:
+        ids = Counter([evaluation.id async for evaluation in every(resources.store, Query())])
+    hashes = {work.file: work.sha256 for work in works}
+    final = {(evaluation.id, evaluation.sending) for evaluation in stored.values()}
+    return {
+        "lost": len(latest) - len(stored),
+        "never published": len(final - {(each.id, each.sending) for each in published}),
+        "doubled": ids.total() - len(ids.keys() & latest.keys()),
+        "mixed": sum(not _whole(each, hashes) for each in [*stored.values(), *published]),
+        "dead-lettered": len([letter async for letter in dead_letters.waiting(transport)]),
+    }
+
+
+def _whole(evaluation: Evaluation, hashes: dict[str, str]) -> bool:
+    """Whether the announcement and both halves are of one picture."""
+    image, aeki, aansps = evaluation.image, evaluation.aeki, evaluation.aansps
+    sha256 = hashes[evaluation.source or ""]
+    if not (image and aeki and aansps):
+        return False
+    return image.sha256 == sha256 and sha256 in aeki.critique and aansps.total == mark_of(sha256)
