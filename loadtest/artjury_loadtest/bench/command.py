@@ -18,6 +18,7 @@ from artjury_loadtest.bench.race import Row, Skipped
 BENCHMARKS = {
     "aansps": "artjury_loadtest.bench.aansps:on_cpu",
     "aansps-gpu": "artjury_loadtest.bench.aansps:on_gpu",
+    "critique": "artjury_loadtest.bench.critique:critique",
     "intake": "artjury_loadtest.bench.intake:intake",
     "kafka": "artjury_loadtest.bench.kafka:one_stage",
     "pipeline": "artjury_loadtest.bench.pipeline:six_stages",
