@@ -1,0 +1,1 @@
+"""The experiments of the AEKI paper, for any provider."""

@@ -1,0 +1,39 @@
+"""Fits the norms that put a local model's ratings on a usable scale."""
+
+from pathlib import Path
+
+from torch import Tensor
+
+from artjury.aeki.compiler import Compiler
+from artjury.aeki.matrix import NEUTRAL
+from artjury.failures import BadItem
+from artjury.lvlm.local import LocalModel
+from artjury.lvlm.local_rating import Norms
+from artjury.pictures.rendition import render
+from artjury.settings import Settings
+from artjury.study.record import Work
+from artjury_contracts.styles import Style
+
+_FEWEST = 20
+_UNDER_EACH_STYLE = 12
+
+
+def fit_norms(works: list[Work], settings: Settings) -> Norms:
+    jpegs = list(dict.fromkeys(map(_rendition, works)))
+    if len(jpegs) < _FEWEST:
+        raise BadItem(f"Norms need at least {_FEWEST} different pictures, not {len(jpegs)}.")
+    compiler = Compiler(settings.aeki)
+    model = LocalModel.load(settings.lvlm.model, settings.models)
+
+    def odds(style: Style | None, count: int) -> Tensor:
+        return model.odds(jpegs[:count], [compiler.instruct(style, NEUTRAL)] * count)
+
+    anchored = {style: odds(style, _UNDER_EACH_STYLE) for style in Style}
+    return Norms.fit(odds(None, len(jpegs)), anchored)
+
+
+def _rendition(work: Work) -> bytes:
+    try:
+        return render(Path(work.source)).jpeg
+    except BadItem as error:
+        raise BadItem(f"{work.source}: {error}") from None
