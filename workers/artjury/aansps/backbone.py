@@ -7,8 +7,7 @@ from typing import Self
 from torch import Tensor
 
 from artjury.aansps.folded import FoldedTrunk, Weights
-from artjury.aansps.network import NAME, SIDE, pretrained_weights, scale
-from artjury.vision.canvas import Canvas
+from artjury.aansps.network import CANVAS, NAME, pretrained_weights
 from artjury.vision.engine import start_engine
 from artjury.vision.settings import ModelSettings
 
@@ -17,7 +16,7 @@ class Backbone:
     name = NAME
 
     def __init__(self, weights: Weights, settings: ModelSettings) -> None:
-        self._engine = start_engine(partial(FoldedTrunk, weights), Canvas(SIDE, scale), settings)
+        self._engine = start_engine(partial(FoldedTrunk, weights), CANVAS, settings)
         self.batch_size = self._engine.batch_size
 
     @classmethod

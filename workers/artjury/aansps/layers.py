@@ -1,7 +1,5 @@
 """The trunk's three kinds of layer, from PyTorch's own operators. Maps are channels-last."""
 
-from dataclasses import replace
-
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -36,14 +34,18 @@ class Stem:
     """From a canvas's bytes to the pooled map."""
 
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
-        weight = weight / (255 * torch.tensor(STD).view(3, 1, 1))
+        weight = weight / torch.tensor(STD).view(3, 1, 1)
         self.dtype = target.dtype
         self.conv = _Conv(F.pad(weight, (0, 0, 0, 0, 0, 1)), bias, 2, target)
         # A whole row of means, as arithmetic over a last dimension of 4 is not vectorised.
-        self.means = target.exact(255 * torch.tensor([*MEAN, 0]).repeat(SIDE, 1))
+        self.shift = target.exact(-torch.tensor([*MEAN, 0]).repeat(SIDE, 1))
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        x = pixels.float().sub_(self.means).to(self.conv.weight.dtype).permute(0, 3, 1, 2)
+        x = (
+            torch.add(self.shift, pixels.float(), alpha=1 / 255)
+            .to(self.conv.weight.dtype)
+            .permute(0, 3, 1, 2)
+        )
         return F.adaptive_avg_pool2d(self.conv(x, silu=True), POOLED_SIDE).to(self.dtype)
 
 

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from artjury.vision.canvas import Canvas
 from artjury.vision.downloads import fetch
 
 NAME = "timm/efficientnet_b4.ra2_in1k"
@@ -20,6 +21,7 @@ SIDE, POOLED_SIDE, FEATURES = 800, 190, 1792
 BRANCHES = 11  # The total, then the ten attributes.
 ECA_KERNEL = 7
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+CANVAS = Canvas(SIDE, Image.Resampling.BICUBIC, stretch=False)
 
 
 def pretrained_weights() -> dict[str, Tensor]:
@@ -29,17 +31,9 @@ def pretrained_weights() -> dict[str, Tensor]:
     return {name: value for name, value in weights.items() if not name.startswith("classifier")}
 
 
-def scale(picture: Image.Image) -> Image.Image:
-    """Long side to 800."""
-    if max(picture.size) == SIDE:
-        return picture
-    width, height = (max(1, round(side * SIDE / max(picture.size))) for side in picture.size)
-    return picture.resize((width, height), Image.Resampling.BICUBIC)
-
-
 def to_input(picture: Image.Image) -> Tensor:
     """An RGB picture as (3, 800, 800): scaled, padded with zeros below or right, normalised."""
-    padded = np.array(scale(picture).crop((0, 0, SIDE, SIDE)))
+    padded = np.array(CANVAS.fit(picture).crop((0, 0, SIDE, SIDE)))
     return ((torch.from_numpy(padded) / 255 - torch.tensor(MEAN)) / torch.tensor(STD)).movedim(2, 0)
 
 

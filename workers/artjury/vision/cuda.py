@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cached_property
 from itertools import cycle
 
 import structlog
@@ -13,11 +14,12 @@ from torch import Tensor
 
 from artjury.failures import ServiceDown
 from artjury.vision.canvas import Canvas
-from artjury.vision.settings import ModelSettings
+from artjury.vision.hardware import Target
 
-BATCH, CHUNK = 512, 32
+BATCH, CHUNK = 1024, 64
 
-_DECODERS = ThreadPoolExecutor(min(os.cpu_count() or 1, 16), thread_name_prefix="decoder")
+# More threads than this only queue for the GIL.
+_DECODERS = ThreadPoolExecutor(min(os.cpu_count() or 1, 12), thread_name_prefix="decoder")
 
 
 class CudaEngine:
@@ -25,33 +27,40 @@ class CudaEngine:
         self,
         network: Callable[[Tensor], Tensor],
         canvas: Canvas,
-        device: torch.device,
-        settings: ModelSettings,
+        target: Target,
+        batch_size: int | None,
     ) -> None:
-        self._network, self._canvas, self._device = network, canvas, device
-        self.batch_size = settings.batch_size or BATCH
+        self._network, self._canvas, self._device = network, canvas, target.device
+        self.batch_size = batch_size or BATCH
         self.chunk = min(self.batch_size, CHUNK)
         self._conveyor: _Conveyor | None = None
-
-    def warm_up(self) -> None:
-        """Compile now, while a failure can still be answered by running uncompiled."""
-        with torch.cuda.device(self._device):
-            self._network(torch.zeros(1, *self._canvas.shape, dtype=torch.uint8, device="cuda"))
+        self.decodes_on_gpu = False
+        if target.compiled:
+            self._compile()
 
     def run(self, jpegs: Sequence[bytes]) -> Tensor:
         return torch.cat(self._rows(jpegs)).cpu()
+
+    def _compile(self) -> None:
+        """Now, while a failure can still be answered by running uncompiled."""
+        from artjury.vision import nvjpeg
+
+        with torch.cuda.device(self._device):
+            self._network(torch.zeros(1, *self._canvas.shape, dtype=torch.uint8, device="cuda"))
+            self.decodes_on_gpu = not self._canvas.stretch and nvjpeg.works(self._canvas)
 
     def _rows(self, jpegs: Sequence[bytes]) -> list[Tensor]:
         with torch.inference_mode(), torch.cuda.device(self._device):
             while True:
                 try:
-                    if not self._conveyor:
-                        self._conveyor = _Conveyor(self._network, self._canvas, self.chunk)
+                    self._conveyor = self._conveyor or _Conveyor(
+                        self._network, self._canvas, self.chunk, self.decodes_on_gpu
+                    )
                     return self._conveyor.run(jpegs)
                 except torch.OutOfMemoryError:
                     self._conveyor = None
-                # Only out here does the traceback no longer hold the memory.
-                self._shrink()
+                    torch.cuda.synchronize()
+                self._shrink()  # Only out here does the traceback no longer hold the memory.
 
     def _shrink(self) -> None:
         gc.collect()
@@ -63,23 +72,31 @@ class CudaEngine:
 
 
 class _Tray:
-    """Carries one chunk from the decoders to the GPU."""
+    """Carries one chunk from the decoders to the network."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
-        self.pinned = torch.empty(shape, dtype=torch.uint8, pin_memory=True)
-        self.arrived = torch.empty(shape, dtype=torch.uint8, device="cuda")
+        self.canvases = torch.empty(shape, dtype=torch.uint8, device="cuda")
         self.emptied = torch.cuda.Event(blocking=True)
-        self.painting: list[Future[None]] = []
+        self.count = 0
+        self.painting: dict[int, Future[None]] = {}
+
+    @cached_property
+    def pinned(self) -> Tensor:
+        return torch.empty(self.canvases.shape, dtype=torch.uint8, pin_memory=True)
 
 
 class _Conveyor:
-    def __init__(self, network: Callable[[Tensor], Tensor], canvas: Canvas, chunk: int) -> None:
-        self._network, self._canvas, self._chunk = network, canvas, chunk
-        self._trays = [_Tray((chunk, *canvas.shape)) for _ in range(4)]
-        self._input = torch.zeros_like(self._trays[0].arrived)
-        self._copying, self._capturing = torch.cuda.Stream(), torch.cuda.Stream()
+    def __init__(
+        self, network: Callable[[Tensor], Tensor], canvas: Canvas, chunk: int, decodes_on_gpu: bool
+    ) -> None:
+        self._network, self._canvas = network, canvas
+        self._chunk, self._decodes_on_gpu = chunk, decodes_on_gpu
+        self._trays = [_Tray((chunk, *canvas.shape)) for _ in range(2)]
+        self._input = torch.zeros_like(self._trays[0].canvases)
+        self._loading, self._capturing = torch.cuda.Stream(priority=-1), torch.cuda.Stream()
         self._pool = torch.cuda.graph_pool_handle()
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Tensor]] = {}
+        torch.cuda.synchronize()  # The trays' memory may just have been in use on another stream.
 
     def run(self, jpegs: Sequence[bytes]) -> list[Tensor]:
         rows = []
@@ -88,34 +105,45 @@ class _Conveyor:
             for start, tray in zip(range(0, len(jpegs), self._chunk), cycle(self._trays)):
                 self._fill(tray, jpegs[start : start + self._chunk])
                 filling.append(tray)
-                if len(filling) == 2:
+                # Pillow's threads get the next chunk before this thread waits for them.
+                while len(filling) > bool(tray.painting):
                     rows.append(self._send(filling.popleft()))
-            rows += [self._send(tray) for tray in filling]
+            return rows + [self._send(tray) for tray in filling]
         finally:
             # After a failure, no decoder may go on painting on a tray of the next batch.
-            wait([future for tray in self._trays for future in tray.painting])
-        return rows
+            wait([future for tray in self._trays for future in tray.painting.values()])
 
     def _fill(self, tray: _Tray, jpegs: Sequence[bytes]) -> None:
         tray.emptied.synchronize()
-        tray.painting = [
-            _DECODERS.submit(self._canvas.paint, jpeg, pixels)
-            for jpeg, pixels in zip(jpegs, tray.pinned.numpy(), strict=False)
-        ]
+        taken = {}
+        if self._decodes_on_gpu:
+            from artjury.vision import nvjpeg
+
+            taken = {i: jpeg for i, jpeg in enumerate(jpegs) if nvjpeg.takes(self._canvas, jpeg)}
+        tray.count = len(jpegs)
+        tray.painting = {
+            i: _DECODERS.submit(self._canvas.paint, jpeg, tray.pinned[i].numpy())
+            for i, jpeg in enumerate(jpegs)
+            if i not in taken
+        }
+        if taken:
+            with torch.cuda.stream(self._loading):
+                nvjpeg.paint(taken, tray.canvases)
 
     def _send(self, tray: _Tray) -> Tensor:
-        count = len([future.result() for future in tray.painting])
-        graph, output = self._graph(count)
-        with torch.cuda.stream(self._copying):
-            tray.arrived[:count].copy_(tray.pinned[:count], non_blocking=True)
-        torch.cuda.current_stream().wait_stream(self._copying)
-        self._input[:count] = tray.arrived[:count]
+        graph, output = self._graph(tray.count)
+        with torch.cuda.stream(self._loading):
+            for i, future in tray.painting.items():
+                future.result()
+                tray.canvases[i].copy_(tray.pinned[i], non_blocking=True)
+        torch.cuda.current_stream().wait_stream(self._loading)
+        self._input[: tray.count] = tray.canvases[: tray.count]
         tray.emptied.record()
         graph.replay()
-        return output[:count].clone()
+        return output[: tray.count].clone()
 
     def _graph(self, count: int) -> tuple[torch.cuda.CUDAGraph, Tensor]:
-        """The network at one of three sizes, as one launch, which leaves the GIL to the decoders."""
+        """The network at one of three sizes, as one launch that leaves the GIL to the decoders."""
         size = min(size for size in (1, self._chunk // 4, self._chunk) if size >= count)
         if size not in self._graphs:
             self._network(self._input[:size])  # Libraries set themselves up on their first call.

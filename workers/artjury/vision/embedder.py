@@ -19,6 +19,8 @@ from artjury.vision.siglip import SIDE, TEXTURE_DEPTH, Tower, Weights
 NAME = "google/siglip2-base-patch16-224"
 # The shipped heads were fitted to exactly these weights.
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+# As SigLIP2 was trained.
+CANVAS = Canvas(SIDE, Image.Resampling.BILINEAR, stretch=True)
 
 
 def pretrained_folder() -> Path:
@@ -26,16 +28,11 @@ def pretrained_folder() -> Path:
     return fetch(NAME, revision=REVISION)
 
 
-def squash(picture: Image.Image) -> Image.Image:
-    """As SigLIP2 was trained. A crop would lose most of a scroll."""
-    return picture.resize((SIDE, SIDE), Image.Resampling.BILINEAR)
-
-
 class Embedder:
     name = f"{NAME}+layer{TEXTURE_DEPTH}"
 
     def __init__(self, weights: Weights, settings: ModelSettings) -> None:
-        self._engine = start_engine(partial(Tower, weights), Canvas(SIDE, squash), settings)
+        self._engine = start_engine(partial(Tower, weights), CANVAS, settings)
         self.batch_size = self._engine.batch_size
 
     @classmethod

@@ -33,9 +33,8 @@ def start_engine(
         return CpuEngine(build(target), canvas, settings.batch_size)
     if settings.compile and settings.precision == "auto":
         try:
-            engine = CudaEngine(build(replace(target, compiled=True)), canvas, device, settings)
-            engine.warm_up()
-            return engine
+            compiled = replace(target, compiled=True)
+            return CudaEngine(build(compiled), canvas, compiled, settings.batch_size)
         except Exception as error:  # No Triton, no C compiler for it, or a GPU that is too old.
             structlog.get_logger().warning("running uncompiled", cause=describe(error))
-    return CudaEngine(build(target), canvas, device, settings)
+    return CudaEngine(build(target), canvas, target, settings.batch_size)
