@@ -1,0 +1,117 @@
+"""A classifier that starts from a prior and pays for leaving it: for styles and for categories."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from artjury.checkpoint import EMBEDDING, Head
+from artjury.training.ridge import levelling
+
+FOLDS = 5
+_PENALTY = 0.06
+# A class with fewer works than this keeps its natural, smaller weight.
+FULL_CLASS = 100
+
+
+class Examples(NamedTuple):
+    embeddings: Tensor
+    """(works, views, features). The first view is the work as it is."""
+    labels: Tensor
+    artists: Tensor
+
+    def where(self, chosen: Tensor) -> Self:
+        return type(self)(*(column[chosen] for column in self))
+
+
+def fit_classes(examples: Examples, prior: Head) -> Head:
+    """A class without examples is never a right answer here, so it lives on its prior."""
+    works, views, _ = examples.embeddings.shape
+    seen = examples.embeddings.flatten(0, 1)[:, :EMBEDDING]
+    centre, factors = seen.mean(0), levelling(seen, (0.5, 0.5))
+    x, start = (seen - centre) * factors, prior(seen)
+    labels = examples.labels.repeat_interleave(views)
+    shares = _shares(examples).repeat_interleave(views) / views
+    change = torch.zeros(EMBEDDING, start.shape[1], requires_grad=True)
+
+    def loss() -> Tensor:
+        misses = F.cross_entropy(start + x @ change, labels, reduction="none")
+        return misses @ shares + _PENALTY / works * (change**2).sum()
+
+    _minimise(loss, change)
+    weight = change.detach() * factors[:, None]
+    padded = F.pad(prior.weight, (0, 0, 0, EMBEDDING - len(prior.weight)))
+    return Head.linear(padded + weight, prior.bias - centre @ weight)
+
+
+def fit_calibrated(examples: Examples, prior: Head) -> Head:
+    """With the temperature that suits artists whom the fit has not seen."""
+    logits = cross_validate(examples, lambda part: fit_classes(part, prior))
+    labels = examples.labels[:, None].expand(logits.shape[:2])
+    log_sharpness = torch.zeros((), requires_grad=True)
+
+    def loss() -> Tensor:
+        misses = F.cross_entropy(logits.mT * log_sharpness.exp(), labels, reduction="none")
+        # A few works, all named rightly, must not drive every confidence to 1.
+        return misses.mean() + 10 / len(labels) * log_sharpness**2
+
+    _minimise(loss, log_sharpness)
+    head, sharpness = fit_classes(examples, prior), log_sharpness.detach().exp()
+    return Head.linear(head.weight * sharpness, head.bias * sharpness)
+
+
+def cross_validate(examples: Examples, fit: Callable[[Examples], Head], seed: int = 0) -> Tensor:
+    """(works, views, classes): logits for each work, from a fit that saw none by its artist."""
+    folds = deal_folds(examples.labels.tolist(), examples.artists.tolist(), seed)
+    order, logits = folds.argsort(stable=True), []
+    for fold in folds.unique():
+        held = examples.embeddings[folds == fold]
+        head = fit(examples.where(folds != fold))
+        logits.append(head(held.flatten(0, 1)).unflatten(0, held.shape[:2]))
+    return torch.cat(logits)[order.argsort()]
+
+
+def deal_folds(labels: Sequence[int], artists: Sequence[int], seed: int) -> Tensor:
+    """Each artist, the most prolific first, goes to the fold that most lacks their classes."""
+    oeuvres: dict[int, Counter[int]] = {artist: Counter() for artist in artists}
+    for label, artist in zip(labels, artists, strict=True):
+        oeuvres[artist][label] += 1
+    shuffled = Random(seed).sample(list(oeuvres), len(oeuvres))
+    held: list[Counter[int]] = [Counter() for _ in range(FOLDS)]
+    folds = {}
+    for artist in sorted(shuffled, key=lambda artist: -oeuvres[artist].total()):
+        loads = [
+            (sum(fold[k] * n for k, n in oeuvres[artist].items()), fold.total()) for fold in held
+        ]
+        folds[artist] = loads.index(min(loads))
+        held[folds[artist]].update(oeuvres[artist])
+    return torch.tensor([folds[artist] for artist in artists])
+
+
+def _shares(examples: Examples) -> Tensor:
+    """Classes count equally, and within one a prolific artist's works count for less each."""
+    labels = examples.labels
+    _, oeuvre, sizes = torch.stack([labels, examples.artists]).unique(
+        dim=1, return_inverse=True, return_counts=True
+    )
+    shares = sizes[oeuvre] ** -0.5
+    shares *= (labels.bincount().clamp(max=FULL_CLASS) / labels.bincount(shares))[labels]
+    return shares / shares.sum()
+
+
+def _minimise(loss: Callable[[], Tensor], parameter: Tensor) -> None:
+    optimiser = torch.optim.LBFGS(
+        [parameter], max_iter=50, history_size=10, line_search_fn="strong_wolfe"
+    )
+
+    def step() -> Tensor:
+        optimiser.zero_grad()
+        value = loss()
+        value.backward()
+        return value.detach()
+
+    optimiser.step(step)
