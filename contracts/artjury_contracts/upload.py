@@ -1,11 +1,11 @@
 """What a gallery sends, and what tells one sending of it from the next."""
 
-import json
 import math
 import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, field_validator
+from pydantic_core import to_json
 
 from artjury_contracts.categories import Category
 from artjury_contracts.styles import Style
@@ -45,7 +45,7 @@ EARLIEST = sending_of(0, 0, 0)
 
 
 def _check_storable(value: JsonValue, depth: int) -> None:
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         if depth > MAX_METADATA_DEPTH:
             raise ValueError(f"is nested more than {MAX_METADATA_DEPTH} deep")
         if isinstance(value, dict) and any("\0" in key for key in value):
@@ -60,7 +60,7 @@ def _check_storable(value: JsonValue, depth: int) -> None:
 
 def _storable(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
     _check_storable(metadata, depth=1)
-    if len(json.dumps(metadata, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
+    if len(to_json(metadata)) > MAX_METADATA_BYTES:
         raise ValueError(f"is larger than {MAX_METADATA_BYTES} bytes")
     return metadata
 

@@ -1,10 +1,11 @@
 """Our runner beside FastStream, on one partition of a real broker.
 
 Every side validates an upload, waits if it is told to, publishes one message with `acks=all`, and
-commits only after that. All run on uvloop.
+commits only after that. All run on uvloop, with the garbage collector set as in a worker.
 """
 
 import asyncio
+import logging
 import statistics
 import time
 from collections.abc import AsyncIterator, Callable
@@ -26,10 +27,12 @@ from faststream_concurrent_aiokafka import (
 from artjury.runtime.codec import to_json
 from artjury.runtime.kafka import open_kafka
 from artjury.runtime.kafka_cluster import topic_name
+from artjury.runtime.logs import configure_logs
 from artjury.runtime.runner import Runner
 from artjury.runtime.settings import KafkaSettings, WorkerSettings
 from artjury.runtime.stage import Outputs, Stage
 from artjury.runtime.transport import Outgoing
+from artjury.runtime.worker import collect_garbage_seldom
 from artjury_contracts.messages import Announced, Received
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import EARLIEST, Upload
@@ -87,6 +90,7 @@ async def _ours(trial: Trial) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def _faststream(trial: Trial, mode: str) -> AsyncIterator[None]:
+    logging.getLogger("faststream_concurrent_aiokafka").setLevel(logging.ERROR)
     broker = KafkaBroker(
         str(trial.settings.bootstrap), acks="all", max_batch_size=2**18, logger=None
     )
@@ -126,6 +130,8 @@ _PEERS: dict[str, Side] = {
 
 
 def one_stage() -> list[Row]:
+    configure_logs("text", logging.ERROR)
+    collect_garbage_seldom()
     with TemporaryDirectory() as folder, servers.kafka(Path(folder)) as kafka:
         return uvloop.run(_rows(KafkaSettings(bootstrap=kafka.address, partitions=1)))
 

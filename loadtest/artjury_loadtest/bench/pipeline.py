@@ -1,6 +1,7 @@
 """All six stages on Kafka and MongoDB, with models that cost nothing."""
 
 import asyncio
+import logging
 import random
 import statistics
 import sys
@@ -15,6 +16,7 @@ from PIL import Image
 
 from artjury.runtime.codec import to_json
 from artjury.runtime.kafka import open_kafka
+from artjury.runtime.logs import configure_logs
 from artjury.runtime.transport import Outgoing, Subscription, Transport
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Upload
@@ -57,6 +59,7 @@ async def client_of(fleet: Fleet) -> AsyncIterator[Client]:
 
 
 async def six_stages() -> list[Row]:
+    configure_logs("text", logging.ERROR)
     with (
         TemporaryDirectory() as folder,
         servers.kafka(Path(folder, "kafka")) as kafka,

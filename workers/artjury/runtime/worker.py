@@ -1,6 +1,7 @@
 """A worker process: some stages on Kafka, until it is told to stop."""
 
 import asyncio
+import gc
 import os
 import signal
 from collections.abc import Sequence
@@ -25,9 +26,16 @@ def run_worker(
     import uvloop
 
     configure_logs(log_format)
+    collect_garbage_seldom()
     uvloop.run(work(posts, kafka, settings))
     # All is committed. A usual exit would wait, past the grace period, for a model's batch.
     os._exit(0)
+
+
+def collect_garbage_seldom() -> None:
+    """Messages make no cycles, but by default a few hundred in flight set off a collection."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
 
 
 async def work(posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSettings) -> None:

@@ -47,8 +47,9 @@ def stage(resources: Resources, critic: Critic) -> Stage[Prompted]:
         await resources.images.check_shared()
         await critic.probe()
 
-    # The spare slots keep the calls going while other messages back off or are published.
-    return Stage(handle, slots=4 * resources.settings.lvlm.concurrency, probe=probe)
+    # The spare slots keep the calls going while other messages back off or are published. More
+    # would not drain in the grace period, and a call that is cut short is paid for twice.
+    return Stage(handle, slots=2 * resources.settings.lvlm.concurrency, probe=probe)
 
 
 async def _skip(message: Prompted) -> Outputs:

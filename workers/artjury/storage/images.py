@@ -12,6 +12,7 @@ from obstore.store import LocalStore, ObjectStore, S3Store
 from artjury.failures import BadItem, Misconfigured, ServiceDown
 
 _MARKER = "artjury"
+_PAST_ANY_RENDITION = 2**24
 
 
 def bucket_at(url: str) -> S3Store:
@@ -38,8 +39,9 @@ class ImageStore:
     async def rendition(self, sha256: str) -> bytes:
         """Raises `BadItem` if it was deleted."""
         with self._outages(), suppress(FileNotFoundError):
-            found = await self._objects.get_async(_rendition_key(sha256))
-            return bytes(await found.bytes_async())
+            # A range is one trip to obstore's threads, where a plain get is two.
+            key = _rendition_key(sha256)
+            return bytes(await self._objects.get_range_async(key, start=0, end=_PAST_ANY_RENDITION))
         await self.check_shared()
         raise BadItem("the rendition is no longer in the image store")
 
