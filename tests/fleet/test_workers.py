@@ -5,9 +5,9 @@ import json
 import psutil
 import pytest
 
+from artjury.jury.desk import open_desk
 from artjury.runtime.codec import encode
 from artjury.runtime.kafka import open_kafka
-from artjury.stages.desk import open_desk
 from artjury_contracts.messages import Announced
 from artjury_contracts.upload import Upload, sending_of
 from artjury_loadtest.fleet import eventually

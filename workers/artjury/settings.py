@@ -1,5 +1,6 @@
 """All settings. They come from flags, then the environment, then `artjury.toml`."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,7 @@ from artjury.aeki.settings import AekiSettings
 from artjury.failures import Misconfigured, describe
 from artjury.lvlm.settings import LvlmSettings
 from artjury.runtime.settings import KafkaSettings, WorkerSettings
+from artjury.section import Section
 from artjury.storage.settings import IntakeSettings, MongoSettings
 from artjury.vision.settings import ModelSettings
 from artjury.web.settings import WebSettings
@@ -72,9 +74,21 @@ def load_settings(**flags: dict[str, Any]) -> Settings:
         section: {name: value for name, value in values.items() if value is not None}
         for section, values in flags.items()
     }
+    _check_separators()
     try:
         return Settings(**given)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise Misconfigured(f"{FILE} is not valid TOML in UTF-8: {error}") from None
     except (ValidationError, SettingsError) as error:
         raise Misconfigured(f"Invalid settings: {describe(error)}") from None
+
+
+def _check_separators() -> None:
+    """One underscore for two would otherwise be ignored, and leave the default in force."""
+    for section, field in Settings.model_fields.items():
+        for name in type(field.default).model_fields if isinstance(field.default, Section) else ():
+            right = f"ARTJURY_{section}__{name}".upper()
+            wrong = right.replace("__", "_")
+            # Kubernetes sets variables such as ARTJURY_WEB_PORT for its services.
+            if wrong in os.environ and name != "port":
+                raise Misconfigured(f"{wrong} is not a setting. Did you mean {right}?")

@@ -40,9 +40,9 @@ async def replay() -> None:
 
 @asynccontextmanager
 async def _transport() -> AsyncIterator[Transport]:
+    from artjury.jury.desk import open_desk
     from artjury.runtime.logs import configure_logs
     from artjury.settings import load_settings
-    from artjury.stages.desk import open_desk
 
     settings = load_settings()
     configure_logs(settings.log_format)

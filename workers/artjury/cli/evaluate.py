@@ -44,11 +44,11 @@ async def evaluate(
         Also write the results to this .csv, .xlsx, .jsonl or .html file.
     """
     from artjury.cli.display import Display
+    from artjury.jury.sitting import evaluate_all
     from artjury.runtime.logs import configure_logs
     from artjury.settings import load_settings
     from artjury.sources.gather import gather
     from artjury.stages.resources import Resources
-    from artjury.stages.sitting import evaluate_all
 
     settings = load_settings(lvlm={"provider": lvlm, "model": model})
     if out:

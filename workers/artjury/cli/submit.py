@@ -24,12 +24,12 @@ async def submit(
         More sources.
     """
     from artjury.cli.cards import printable
+    from artjury.jury.desk import open_desk
     from artjury.runtime.kafka_cluster import connection
     from artjury.runtime.logs import configure_logs
     from artjury.settings import load_settings
     from artjury.sources.gather import gather
     from artjury.sources.places import is_address
-    from artjury.stages.desk import open_desk
 
     settings = load_settings()
     connection(settings.kafka)

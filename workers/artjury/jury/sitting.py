@@ -8,10 +8,10 @@ from pathlib import Path
 from time import time
 
 import artjury
+from artjury.jury.desk import Desk, embedded_queue
 from artjury.runtime.crew import Crew
 from artjury.runtime.transport import Subscription
 from artjury.settings import Settings
-from artjury.stages.desk import Desk, embedded_queue
 from artjury.stages.pipeline import posts
 from artjury.stages.resources import Resources
 from artjury_contracts.evaluation import Evaluation
