@@ -7,6 +7,7 @@ import pytest
 from artjury.storage.browsing import Census, every, page_of
 from artjury.storage.listing import Query
 from artjury.storage.store import Entry, Note, Tombstone
+from artjury_loadtest.fleet import eventually
 from tests.works import failure, work
 
 IMAGE = {"sha256": "a" * 64, "width": 4, "height": 3}
@@ -71,9 +72,9 @@ async def test_a_note_is_swapped_by_revision_and_forgotten_with_its_rendition(st
 
 @pytest.fixture(params=["few matches", "many matches"])
 async def show(request, store, monkeypatch):
-    """A store plans a query by how many works match, and both plans must agree."""
+    """SQLite plans a query by how many works match, and both plans must agree."""
     if request.param == "many matches":
-        monkeypatch.setattr(f"{type(store).__module__}.FEW", 1)
+        monkeypatch.setattr("artjury.storage.sqlite._FEW", 1)
     await put(
         store,
         work(1, total=10, overall=9, metadata={"Title": "Study 10", "artist": "Zoë Ibáñez"}),
@@ -148,12 +149,17 @@ async def test_a_work_stands_among_the_scored_works_of_its_style(store):
     }
 
 
-async def test_figures_over_many_works_are_kept_only_for_a_while(store, monkeypatch):
-    monkeypatch.setattr("artjury.storage.browsing._QUICK_TO_READ", 1)
+async def test_figures_over_many_works_are_kept_and_renewed_behind_the_page(store, monkeypatch):
+    monkeypatch.setattr("artjury.storage.browsing._LARGE", 1)
     census = Census(store)
     counts = []
     for number in range(3):
         await put(store, work(number))
         counts.append((await census.tally())[0].works)
+    assert counts == [1, 2, 2]
+
+    async def renewed():
+        return (await census.tally())[0].works == 3
+
     monkeypatch.setattr("artjury.storage.browsing._KEPT_SECONDS", 0)
-    assert [*counts, (await census.tally())[0].works] == [1, 2, 2, 3]
+    await eventually(renewed, 5)

@@ -19,14 +19,14 @@ ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 
 _PICTURE = ("image", "picture", "photo", "scan")
 _FILE = ("file", "filename", "path", "filepath")
-_PICTURE_COLUMNS = (
+PICTURE_COLUMNS = (
     *_FILE,
     *(f"{noun} {kind}" for noun in (*_PICTURE, "artwork") for kind in (*_FILE, "url")),
     *_PICTURE,
     *(f"{noun} name" for noun in _PICTURE),
     *("files", "images", "source", "url", "link", "fichier", "datei", "dateiname", "archivo"),
 )
-_STYLE_COLUMNS = ("style", "art style", "painting style")
+STYLE_COLUMNS = ("style", "art style", "painting style")
 _CATEGORY_COLUMNS = ("category", "artistic category", "artistic categories")
 _NOT_GIVEN = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "?", "n/a", "na", "none", "unknown", "auto"}
 
@@ -35,13 +35,13 @@ Choice = TypeVar("Choice", Style, Category)
 
 def read_catalogue(path: Path, others: list[Path], say: Callable[[str], None]) -> list[Upload]:
     """One upload a row. `others` are the files and folders that were given with it."""
-    rows = read_table(path, *_PICTURE_COLUMNS)
+    rows = read_table(path, *PICTURE_COLUMNS)
     finder = Finder(path.parent, others)
-    categories = _category_columns(rows, say)
+    categories = category_columns(rows, say)
     return [_upload(row, path.parent, finder, categories) for row in rows]
 
 
-def _category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str, ...]:
+def category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str, ...]:
     """An open call often has categories of its own, such as "Under 18". Those are metadata."""
     written = {row.cells.get(row.column(*_CATEGORY_COLUMNS) or "", "") for row in rows} - {""}
     if written and not any(Category._missing_(name) for name in written):
@@ -51,7 +51,7 @@ def _category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str,
 
 
 def _upload(row: Row, folder: Path, finder: Finder, categories: tuple[str, ...]) -> Upload:
-    columns = [row.column(*names) for names in (_PICTURE_COLUMNS, _STYLE_COLUMNS, categories)]
+    columns = [row.column(*names) for names in (PICTURE_COLUMNS, STYLE_COLUMNS, categories)]
     name, style, category = (row.cells.get(column or "", "") for column in columns)
     try:
         if not name:
@@ -66,13 +66,13 @@ def _upload(row: Row, folder: Path, finder: Finder, categories: tuple[str, ...])
     problem = row.fault or upload.problem
     try:
         upload = Upload.model_validate(dict(upload, metadata=metadata))
-        chosen = {"style": _choice(Style, style), "category": _choice(Category, category)}
+        chosen = {"style": choice(Style, style), "category": choice(Category, category)}
     except (BadItem, ValidationError) as error:
         chosen, problem = {}, problem or describe(error)
     return upload.model_copy(update={**chosen, "problem": problem and f"{row.place}: {problem}"})
 
 
-def _choice(kind: type[Choice], written: str) -> Choice | None:
+def choice(kind: type[Choice], written: str) -> Choice | None:
     if written.casefold() in _NOT_GIVEN:
         return None
     try:

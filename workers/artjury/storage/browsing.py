@@ -2,21 +2,31 @@
 
 import asyncio
 import time
-from bisect import bisect
+from bisect import bisect_left, bisect_right
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, Field
 
-from artjury.storage.listing import MAX_PAGE, Query, Score, listing_of, score_key, score_of
+from artjury.failures import ServiceDown
+from artjury.storage.listing import (
+    MAX_PAGE,
+    Query,
+    Score,
+    listing_of,
+    score_in,
+    score_key,
+    score_of,
+)
 from artjury.storage.store import Store, Tally
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.styles import Style
 
 T = TypeVar("T")
 
-_QUICK_TO_READ = 500
+_LARGE = 2000
 _KEPT_SECONDS = 10
 
 
@@ -51,60 +61,69 @@ async def every(store: Store, query: Query, most: int | None = None) -> AsyncIte
         after, most = page.next, most and most - len(page.items)
 
 
-class _Recent(Generic[T]):
-    """A figure over few works is read each time. Over many, it is kept, and renewed meanwhile."""
-
-    def __init__(self, read: Callable[[], Awaitable[T]], works_in: Callable[[T], int]) -> None:
+class _Figure(Generic[T]):
+    def __init__(self, read: Callable[[], Awaitable[T]]) -> None:
         self._read = read
-        self._works_in = works_in
         self._kept: T | None = None
-        self._asked = 0.0
+        self._read_at = 0.0
         self._renewing: asyncio.Task[T] | None = None
 
-    async def get(self) -> T:
-        age = time.monotonic() - self._asked
-        if self._kept is None or age > 6 * _KEPT_SECONDS:
-            return await self._renew()
-        if age > _KEPT_SECONDS and (self._renewing is None or self._renewing.done()):
-            self._renewing = asyncio.create_task(self._renew())
+    async def fresh(self) -> T:
+        self._kept = await self._read()
+        self._read_at = time.monotonic()
+        return self._kept
+
+    async def kept(self) -> T:
+        """The last reading. If that is old, another is made for whoever asks next."""
+        if self._kept is None:
+            return await self.fresh()
+        old = time.monotonic() - self._read_at > _KEPT_SECONDS
+        if old and (self._renewing is None or self._renewing.done()):
+            self._renewing = asyncio.create_task(self.fresh())
             # An outage reaches the user through the page's own query.
             self._renewing.add_done_callback(lambda task: task.cancelled() or task.exception())
         return self._kept
 
-    async def _renew(self) -> T:
-        value = await self._read()
-        self._kept = value if self._works_in(value) > _QUICK_TO_READ else None
-        self._asked = time.monotonic()
-        return value
-
 
 class Census:
-    """Figures that take a whole index to read. In a large store they are up to a minute old."""
+    """Figures that take a whole index to read. In a large store, no page waits for them."""
 
     def __init__(self, store: Store) -> None:
-        self._tally = _Recent(store.tally, lambda groups: sum(group.works for group in groups))
+        self._large = False
+        self._tally = _Figure(store.tally)
         self._rankings = {
-            (style, score): _Recent(partial(store.ranking, style, score), len)
+            (style, score): _Figure(partial(store.ranking, style, score))
             for style in Style
             for score in get_args(Score)
         }
 
+    async def warm(self) -> None:
+        with suppress(ServiceDown):
+            await self.tally()
+            for ranking in self._rankings.values() if self._large else ():
+                await ranking.kept()
+
     async def tally(self) -> list[Tally]:
-        return await self._tally.get()
+        tally = await self._reading(self._tally)
+        self._large = sum(group.works for group in tally) > _LARGE
+        return tally
 
     async def standings(self, work: Evaluation) -> dict[Score, Standing]:
         standings = {}
         for score in get_args(Score):
             if work.style and work.style.label and (value := score_of(work, score)) is not None:
-                keys = await self._rankings[work.style.label, score].get()
-                standings[score] = _standing(keys, score_key(value))
+                ranking = await self._reading(self._rankings[work.style.label, score])
+                self._large |= len(ranking) > _LARGE
+                standings[score] = _standing(ranking, score_in(score_key(value)))
         return standings
 
+    async def _reading(self, figure: _Figure[T]) -> T:
+        return await (figure.kept() if self._large else figure.fresh())
 
-def _standing(keys: Sequence[str], score: str) -> Standing:
-    below, up_to = bisect(keys, score), bisect(keys, score + "~")
-    # A ranking that was kept may not have this work yet.
-    equal = max(up_to - below, 1)
-    above = len(keys) - up_to
+
+def _standing(ranking: Sequence[float], score: float) -> Standing:
+    below, up_to = bisect_left(ranking, score), bisect_right(ranking, score)
+    equal = max(up_to - below, 1)  # A ranking that was kept may not have this work yet.
+    above = len(ranking) - up_to
     among = below + equal + above
     return Standing(100 * (below + equal / 2) / among, above + 1, among)

@@ -18,8 +18,6 @@ Key = Literal["sent", "aansps", "aeki", "title"]
 KEYS: tuple[Key, ...] = ("sent", "aansps", "aeki", "title")
 MAX_PAGE = 500
 MAX_WORDS = 64
-FEW = 2000
-"""At 100,000 works, sorting this many matches costs as much as walking an order to find 48."""
 _WORD_LENGTH = 20
 # Chinese and Japanese put no spaces between words, so each of their characters is one.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -88,6 +86,10 @@ def score_of(evaluation: Evaluation, score: Score) -> float | None:
 def score_key(score: float | None) -> str:
     """No score sorts below every score."""
     return "-" if score is None else f"{score:08.4f}"
+
+
+def score_in(key: str) -> float:
+    return float(key[:8])
 
 
 def _words(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from pymongo.errors import (
 )
 
 from artjury.failures import Misconfigured, ServiceDown
-from artjury.storage.listing import FEW, KEYS, Query, Score, listing_of, score_key
+from artjury.storage.listing import KEYS, Query, Score, listing_of, score_in, score_key
 from artjury.storage.settings import MongoSettings
 from artjury.storage.store import Entry, Note, Tally, Tombstone
 from artjury_contracts.evaluation import Evaluation, Status
@@ -24,12 +24,14 @@ from artjury_contracts.styles import Style
 Document = dict[str, Any]
 _DUPLICATE_KEY = 11000
 _NOT_ALLOWED = (13, 18)
+# An evaluation is written three times, and the first has no style to index.
+_STYLED = {"style.label": {"$gt": ""}}
 _INDEXES = [
-    ["image.sha256"],
-    ["status", "style.label"],
-    ["listing.words"],
-    *([f"listing.{key}"] for key in KEYS),
-    *(["style.label", f"listing.{key}"] for key in KEYS),
+    IndexModel("image.sha256"),
+    IndexModel(["status", "style.label"]),
+    IndexModel("listing.words"),
+    *(IndexModel(f"listing.{key}") for key in KEYS),
+    *(IndexModel(["style.label", f"listing.{k}"], partialFilterExpression=_STYLED) for k in KEYS),
 ]
 
 
@@ -103,14 +105,14 @@ class MongoStore:
             for one in groups
         ]
 
-    async def ranking(self, style: Style, score: Score) -> list[str]:
+    async def ranking(self, style: Style, score: Score) -> list[float]:
         key = f"listing.{score}"
         scored = {"style.label": style, key: {"$gt": score_key(0)}}
         with _outages():
             found = self._evaluations.find(
                 scored, {"_id": False, key: True}, sort=[(key, 1)], batch_size=100_000
             )
-            return [document["listing"][score] for document in await found.to_list(None)]
+            return [score_in(one["listing"][score]) for one in await found.to_list(None)]
 
     async def read_note(self, key: str) -> Note:
         with _outages():
@@ -139,7 +141,7 @@ class MongoStore:
     async def ping(self) -> None:
         """Creating an index that exists is a write with no effect."""
         with _outages():
-            await self._evaluations.create_indexes([IndexModel(fields) for fields in _INDEXES])
+            await self._evaluations.create_indexes(_INDEXES)
             await self._notes.create_index("rendition")
 
     async def close(self) -> None:

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from artjury.database import Database
-from artjury.storage.listing import FEW, KEYS, Query, Score, listing_of, score_key
+from artjury.storage.listing import KEYS, Query, Score, listing_of, score_in, score_key
 from artjury.storage.store import Entry, Note, Tally, Tombstone
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.styles import Style
+
+# At 100,000 works, sorting this many matches costs as much as walking an order to find 48.
+_FEW = 2000
 
 # A tombstone is a row with nothing after `sending`. The document comes last, so that a search
 # reads the short columns without it.
@@ -89,10 +92,11 @@ class SqliteStore:
         rows = await self._database.run(lambda db: db.execute(query).fetchall())
         return [Tally(style and Style(style), status, works) for style, status, works in rows]
 
-    async def ranking(self, style: Style, score: Score) -> list[str]:
+    async def ranking(self, style: Style, score: Score) -> list[float]:
         query = f"SELECT {score} FROM evaluations WHERE style = ? AND {score} > ? ORDER BY {score}"
         scored = [style, score_key(0)]
-        return await self._database.run(lambda db: [key for (key,) in db.execute(query, scored)])
+        rows = await self._database.run(lambda db: db.execute(query, scored).fetchall())
+        return [score_in(key) for (key,) in rows]
 
     async def read_note(self, key: str) -> Note:
         query = "SELECT value, revision FROM notes WHERE key = ?"
@@ -169,10 +173,10 @@ def _few_matches(db: sqlite3.Connection, query: Query) -> str | None:
     if query.status:
         filters.append(("evaluations WHERE status = ?1", query.status))
     for source, value in filters:
-        some = f"SELECT number FROM {source} LIMIT {FEW}"
+        some = f"SELECT number FROM {source} LIMIT {_FEW}"
         [(count, numbers)] = db.execute(
             f"SELECT count(*), json_group_array(number) FROM ({some})", [value]
         )
-        if count < FEW:
+        if count < _FEW:
             return str(numbers)
     return None

@@ -60,8 +60,8 @@ class Store(Notes, Protocol):
     async def tally(self) -> list[Tally]:
         """How many works there are of each style and status. It reads a whole index."""
 
-    async def ranking(self, style: Style, score: Score) -> list[str]:
-        """The keys of the style's works that have this score, lowest first. It reads them all."""
+    async def ranking(self, style: Style, score: Score) -> list[float]:
+        """That score of each work of the style that has one, lowest first, to four decimals."""
 
     async def uses(self, rendition: str) -> bool:
         """Whether any evaluation is of this rendition."""

@@ -1,5 +1,6 @@
 """The app: the API and the gallery, behind one guard and one way of saying what went wrong."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -10,8 +11,8 @@ from pydantic import ValidationError
 from yarl import URL
 
 from artjury.failures import BadItem, Misconfigured, ServiceDown, describe
+from artjury.jury.desk import Desk
 from artjury.runtime.health import health_routes
-from artjury.stages.desk import Desk
 from artjury.storage.browsing import Census
 from artjury.web import api, gallery
 from artjury.web.guard import add_headers, check_exposure, guard
@@ -26,6 +27,7 @@ def make_app(desk: Desk) -> web.Application:
     middlewares = [_explained, guard(desk.resources.settings.web.token)]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_BODY)
     app[DESK], app[CENSUS] = desk, Census(desk.store)
+    app.cleanup_ctx.append(_warming)
     app.on_response_prepare.append(add_headers)
     app.add_routes([*api.routes, *gallery.routes])
     app.add_routes(health_routes(desk.crew.alive, desk.crew.ready))
@@ -51,6 +53,12 @@ async def listening(desk: Desk) -> AsyncIterator[URL]:
         yield URL.build(scheme="http", host=settings.host, port=runner.addresses[0][1])
     finally:
         await runner.cleanup()
+
+
+async def _warming(app: web.Application) -> AsyncIterator[None]:
+    warming = asyncio.create_task(app[CENSUS].warm())
+    yield
+    warming.cancel()
 
 
 async def _shared_styles(request: web.Request) -> web.FileResponse:

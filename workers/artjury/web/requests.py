@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from artjury.stages.desk import Desk
+from artjury.jury.desk import Desk
 from artjury.storage.browsing import Census
 from artjury.storage.listing import Query
 from artjury_contracts.evaluation import Evaluation
