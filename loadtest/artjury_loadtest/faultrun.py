@@ -2,14 +2,12 @@
 
 import asyncio
 import json
-import logging
 import random
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import monotonic
 
 from PIL import Image
@@ -17,7 +15,6 @@ from PIL import Image
 from artjury.pictures.rendition import render
 from artjury.runtime import dead_letters
 from artjury.runtime.kafka import open_kafka
-from artjury.runtime.logs import configure_logs
 from artjury.runtime.retry import Retrier
 from artjury.runtime.transport import Outgoing, Transport
 from artjury.stages.pipeline import STAGES
@@ -26,7 +23,7 @@ from artjury.storage.browsing import every
 from artjury.storage.listing import Query
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.topics import Topic
-from artjury_loadtest.fleet import Fleet
+from artjury_loadtest.fleet import Fleet, own_servers
 from artjury_loadtest.services import servers
 from artjury_loadtest.trivial import SLOW, mark_of
 
@@ -52,13 +49,7 @@ async def faultrun(*, uploads: int = 2000, outage: float = 30, seed: int = 0) ->
     outage
         Seconds for which MongoDB is away.
     """
-    configure_logs("text", logging.ERROR)
-    with (
-        TemporaryDirectory() as folder,
-        servers.kafka(Path(folder, "kafka")) as kafka,
-        servers.mongo(Path(folder, "mongo")) as mongo,
-        Fleet(kafka.address, mongo.address, Path(folder)) as fleet,
-    ):
+    with own_servers() as (fleet, kafka, mongo):
         counts = await break_and_count(fleet, kafka, mongo, uploads, outage, seed)
     print(json.dumps(counts, indent=2))
     return int(any(counts.values()))

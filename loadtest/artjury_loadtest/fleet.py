@@ -1,12 +1,14 @@
 """Worker processes on this machine, with topics, a database and a folder of their own."""
 
 import asyncio
+import logging
 import os
 import subprocess
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 from unittest.mock import patch
 from uuid import uuid4
@@ -15,8 +17,9 @@ import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
 from artjury.failures import ServiceDown
+from artjury.runtime.logs import configure_logs
 from artjury.settings import Settings
-from artjury_loadtest.services.servers import free_port
+from artjury_loadtest.services import servers
 
 T = TypeVar("T")
 
@@ -30,7 +33,7 @@ async def eventually(check: Callable[[], Awaitable[T | None]], timeout: float = 
 
 class Worker:
     def __init__(self, command: list[str], environment: dict[str, str], folder: Path) -> None:
-        self.port = free_port()
+        self.port = servers.free_port()
         self.log = folder / f"worker-{self.port}.log"
         with self.log.open("wb") as log:
             environment = os.environ | environment | {"ARTJURY_WORKER__PORT": str(self.port)}
@@ -103,3 +106,16 @@ class Fleet:
     def __exit__(self, *_: object) -> None:
         for worker in self.workers:
             worker.kill()
+
+
+@contextmanager
+def own_servers() -> Iterator[tuple[Fleet, servers.Server, servers.Server]]:
+    """A fleet with no workers yet, and a Kafka and a MongoDB that nothing else uses."""
+    configure_logs("text", logging.ERROR)
+    with (
+        TemporaryDirectory() as folder,
+        servers.kafka(Path(folder, "kafka")) as kafka,
+        servers.mongo(Path(folder, "mongo")) as mongo,
+        Fleet(kafka.address, mongo.address, Path(folder)) as fleet,
+    ):
+        yield fleet, kafka, mongo

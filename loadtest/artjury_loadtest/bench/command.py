@@ -19,9 +19,11 @@ BENCHMARKS = {
     "aansps": "artjury_loadtest.bench.aansps:on_cpu",
     "aansps-gpu": "artjury_loadtest.bench.aansps:on_gpu",
     "critique": "artjury_loadtest.bench.critique:critique",
+    "evaluate": "artjury_loadtest.bench.evaluate:evaluate",
     "intake": "artjury_loadtest.bench.intake:intake",
     "kafka": "artjury_loadtest.bench.kafka:one_stage",
     "pipeline": "artjury_loadtest.bench.pipeline:six_stages",
+    "kafka-photographs": "artjury_loadtest.bench.pipeline:photographs_through_kafka",
 }
 
 

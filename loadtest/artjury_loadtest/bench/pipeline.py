@@ -1,71 +1,28 @@
-"""All six stages on Kafka and MongoDB, with models that cost nothing."""
+"""All six stages on Kafka and MongoDB: with models that cost nothing, and with the real ones."""
 
 import asyncio
-import logging
 import random
 import statistics
 import sys
-import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import psutil
 from PIL import Image
 
-from artjury.runtime.codec import to_json
-from artjury.runtime.kafka import open_kafka
-from artjury.runtime.logs import configure_logs
-from artjury.runtime.transport import Outgoing, Subscription, Transport
-from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Upload
+from artjury_loadtest.bench.client import client_of
+from artjury_loadtest.bench.evaluate import FEW, PEER, PLAIN, seconds
+from artjury_loadtest.bench.pictures import photographs
 from artjury_loadtest.bench.race import Row
-from artjury_loadtest.fleet import Fleet
-from artjury_loadtest.services import servers
+from artjury_loadtest.fleet import own_servers
 
 _PAINTINGS = 12_000
 # A process a core, with about the same work in each.
 _WORKERS = (("intake", "style", "score"), ("prompt", "critique", "aggregate"))
 
 
-class Client:
-    def __init__(self, transport: Transport, results: Subscription) -> None:
-        self._transport = transport
-        self._results = results
-
-    async def seconds_for(self, uploads: list[Upload]) -> float:
-        """From sending the first to reading the last result."""
-        records = [Outgoing(Topic.UPLOADS, upload.id, to_json(upload)) for upload in uploads]
-        due = {f'"id":"{upload.id}"'.encode() for upload in uploads}
-        start = time.perf_counter()
-        await self._transport.publish(records)
-        while due and (record := await self._results.take()):
-            self._results.finish(record)
-            if record.value and b'"status":"complete"' not in record.value:
-                raise RuntimeError(f"An evaluation failed: {record.value.decode()}")
-            due.discard((record.value or b"").split(b",", 2)[1])
-        return time.perf_counter() - start
-
-
-@asynccontextmanager
-async def client_of(fleet: Fleet) -> AsyncIterator[Client]:
-    await asyncio.gather(*(worker.ready() for worker in fleet.workers))
-    async with (
-        open_kafka(fleet.settings.kafka) as transport,
-        transport.subscribe("bench", Topic.RESULTS, slots=500) as results,
-    ):
-        yield Client(transport, results)
-
-
 async def six_stages() -> list[Row]:
-    configure_logs("text", logging.ERROR)
-    with (
-        TemporaryDirectory() as folder,
-        servers.kafka(Path(folder, "kafka")) as kafka,
-        servers.mongo(Path(folder, "mongo")) as mongo,
-        Fleet(kafka.address, mongo.address, Path(folder)) as fleet,
-    ):
+    with own_servers() as (fleet, kafka, mongo):
         named = {" ".join(stages): fleet.start(*stages).process for stages in _WORKERS}
         named |= {"Kafka": kafka.process, "MongoDB": mongo.process}
         processes = {name: psutil.Process(process.pid) for name, process in named.items()}
@@ -84,6 +41,24 @@ async def six_stages() -> list[Row]:
             "The same, one at a time", 1 / statistics.median(alone), "100 ms", 10, 1, "paintings/s"
         ),
     ]
+
+
+async def photographs_through_kafka() -> list[Row]:
+    with own_servers() as (fleet, _, _):
+        fleet.start(
+            "all", trivial=False, ARTJURY_LVLM__PROVIDER="none", ARTJURY_MODELS__DEVICE="cpu"
+        )
+        few, more = (photographs(fleet.root / str(count), count) for count in (FEW, FEW + 40))
+        rates: list[tuple[float, float]] = []
+        async with client_of(fleet) as client:
+            for turn in range(3):
+                paths = [*more.iterdir(), *more.iterdir()]
+                uploads = [Upload(id=f"{turn}-{n}", image=str(p)) for n, p in enumerate(paths)]
+                ours = len(uploads) / await client.seconds_for(uploads)
+                short, long = [await asyncio.to_thread(seconds, PLAIN, at) for at in (few, more)]
+                rates.append((ours, 40 / (long - short)))
+    ours, theirs = map(statistics.median, zip(*rates, strict=True))
+    return [Row("12-megapixel JPEGs through Kafka", ours, PEER, theirs, target=3.5)]
 
 
 def _draw(folder: Path) -> list[Upload]:
