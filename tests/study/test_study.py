@@ -47,7 +47,7 @@ async def test_a_study_judges_each_work_under_four_different_prompts(run, server
     status, record = await run()
     assert status == 0
     assert sorted(work.rating for work in record.works) == [0.5, 1.5, 2.5, 3.5]
-    assert all(list(work.verdicts) == list(Condition) for work in record.works)
+    assert all(set(work.verdicts) == set(Condition) for work in record.works)
     rubrics = [prompt for prompt in prompts if "Sub_Scores" in prompt]
     uniform = [prompt for prompt in rubrics if prompt.count("weight 0.25") == 4]
     assert sorted("Style_Anchor" in prompt for prompt in uniform) == [False] * 4 + [True] * 4

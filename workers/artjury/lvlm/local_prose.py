@@ -17,7 +17,7 @@ _FILLER = re.compile(
 _TAIL = re.compile(
     r",? (?:adding|conveying|creating|emphasizing|giving|highlighting|likely|making|perhaps"
     r"|possibly|providing|suggesting|that (?:adds?|conveys?|creates?|gives?|suggests?))\b"
-    r"|, (?:which|who)\b|(?:, with the background)?\."
+    r"|, (?:but|which|who|with a focus)\b|\."
 )
 _PLAIN = re.compile(r"[A-Za-z ,.'-]+")
 _LINK = re.compile(
@@ -83,12 +83,13 @@ class Prose:
     def sentence(self, opening: str, text: str) -> str | None:
         """None unless the text makes a whole sentence of the opening."""
         body, *tail = _TAIL.split(text, maxsplit=1)
+        body = body.rstrip(" ,").removesuffix(", with the background")
         words = _words(body)
         if not tail or not words or _LINK(words[-1]) or self._absent.intersection(words):
             return None
         if any(first in opening and second not in body for first, second in _PAIRS.items()):
             return None
-        return f"{opening}{body.rstrip(' ,')}."
+        return f"{opening}{body}."
 
 
 def ended(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from artjury_contracts.styles import Principle, Style
+from artjury_contracts.styles import Principle
 
 
 class Question(NamedTuple):
@@ -51,10 +51,8 @@ SCALES = {
     ],
 }
 
-STYLE = Question(
-    f"Which style is this artwork? Options: {', '.join(style.caption for style in Style)}.",
-    "Style:",
-)
+# Shown a list of the styles, the model calls nearly everything Impressionism.
+STYLE = Question("What is the art style of this painting?", "The style is")
 
 SUBJECT = Question("What is this a painting of? Answer briefly.", "The work shows")
 
@@ -72,7 +70,7 @@ REMARKS = {
     ],
     Principle.SYMMETRY_BALANCE: [
         Question("Where is the main subject placed?", "The composition places the"),
-        Question("What is in the background?", "The subject is set against a background of"),
+        Question("What is in the background?", "The subject is set against"),
         Question("What is the largest thing here?", "Most of the visual weight rests on the"),
     ],
     Principle.VARIETY_UNITY: [

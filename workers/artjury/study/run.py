@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from artjury.aeki.compiler import Compiler
@@ -52,15 +53,14 @@ async def run_study(
         critic = await stack.enter_async_context(open_critic(lvlm, settings.models, notes))
         await critic.probe()
         study = _Study(folder, settings, compiler, ranker, critic)
-        steps = [study.anchor] if style_only else [study.anchor, *study.trials]
-        # A group goes through each step together: a local model then gets full batches, and
-        # reads each picture once.
+        rounds = [[study.anchor], [] if style_only else study.trials]
+        # In groups, so that a local model gets full batches and reads each picture once.
         for start in range(0, len(works), lvlm.concurrency):
             group = works[start : start + lvlm.concurrency]
             await asyncio.gather(*(asyncio.to_thread(_prepare, folder, work) for work in group))
-            for step in steps:
+            for steps in rounds:
                 async with asyncio.TaskGroup() as tasks:
-                    for work in group:
+                    for step, work in product(steps, group):
                         tasks.create_task(study.take(step, work))
             advance(len(group))
     record = Record(provider=lvlm.provider, models=sorted(study.models), works=works)

@@ -47,7 +47,7 @@ def items(record: Record) -> dict[str, Item]:
 
 def write_sheet(record: Record, folder: Path, path: Path) -> None:
     """The file's name seeds the order, so each rater has their own."""
-    rows = list(items(record).items())
+    rows = sorted(items(record).items())
     if not rows:
         raise BadItem(f"The study in {folder} has no verdicts to rate.")
     if path.suffix.lower() != ".xlsx":
