@@ -9,7 +9,11 @@ from PIL import Image
 
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import Branches, Network, Trunk, to_input
+from artjury.aansps.scorer import Scorer
+from artjury.checkpoint import EMBEDDING, MEANING, load_checkpoint
+from artjury.vision.embedder import Embedder
 from artjury.vision.settings import ModelSettings
+from artjury_contracts.messages import Embedding
 from artjury_loadtest.bench.pictures import renditions
 from artjury_loadtest.bench.race import Row, Skipped, race
 
@@ -62,10 +66,14 @@ def _inputs(count: int) -> torch.Tensor:
 
 
 def _ours(network: Network, settings: ModelSettings, batches: int) -> Callable[[], int]:
+    """What the score stage calls: from JPEG bytes to validated results, with the shipped heads."""
     backbone = Backbone.load(settings, network.trunk.net.state_dict())
-    pictures = renditions(16)
-    jpegs = [pictures[i % len(pictures)] for i in range(backbone.batch_size)]
-    return lambda: sum(len(network.branches(backbone.features(jpegs))) for _ in range(batches))
+    scorer = Scorer(load_checkpoint("aansps"), backbone)
+    size, pictures = scorer.batch_size, renditions(16)
+    jpegs = [pictures[i % len(pictures)] for i in range(size)]
+    vector = (torch.randn(EMBEDDING) / MEANING**0.5).half().numpy().tobytes()
+    embeddings = [Embedding(model=Embedder.name, vector=vector)] * size
+    return lambda: sum(len(scorer.score(jpegs, embeddings, [None] * size)) for _ in range(batches))
 
 
 def _theirs(
@@ -73,7 +81,7 @@ def _theirs(
 ) -> Callable[[], int]:
     """The peer is spared decoding: its input is ready on the device."""
     peer = deepcopy(network).to(device, memory_format=LAYOUTS[layout])  # type: ignore[call-overload]
-    inputs = _inputs(batch).to(device, memory_format=LAYOUTS[layout])
+    inputs = torch.cat([_inputs(1)] * batch).to(device, memory_format=LAYOUTS[layout])
 
     @torch.inference_mode()
     def run() -> int:

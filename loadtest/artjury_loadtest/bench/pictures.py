@@ -1,9 +1,10 @@
 """Drawn pictures that cost a decoder as much as photographs of paintings do."""
 
 import io
+from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 CAMERA = 4000, 3000
 
@@ -24,3 +25,12 @@ def drawn(seed: int, size: tuple[int, int]) -> bytes:
 def renditions(count: int) -> list[bytes]:
     """Half of them landscape and half portrait."""
     return [drawn(seed, (800, 600) if seed % 2 else (600, 800)) for seed in range(count)]
+
+
+def photographs(folder: Path, count: int) -> Path:
+    """Fill a new folder with 12-megapixel JPEGs, all different."""
+    folder.mkdir(exist_ok=True)
+    picture = Image.open(io.BytesIO(drawn(count, CAMERA)))
+    for number in range(count):
+        ImageChops.offset(picture, 37 * number + 3).save(folder / f"{number:03}.jpg", quality=90)
+    return folder

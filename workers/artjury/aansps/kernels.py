@@ -1,4 +1,4 @@
-# mypy: ignore-errors
+# mypy: disable-error-code="no-untyped-def,untyped-decorator,import-untyped,no-untyped-call"
 # Triton reads a kernel's annotations as its own types, so these cannot be Python's.
 """The layers of `layers`, each as one Triton kernel that passes over its map once.
 
@@ -68,7 +68,8 @@ def _stem(
 @triton.jit
 def _depthwise(
     source, weight, bias, out, means,
-    SIDE: constexpr, C: constexpr, K: constexpr, STRIDE: constexpr, ROWS: constexpr, SPAN: constexpr,
+    SIDE: constexpr, C: constexpr, K: constexpr, STRIDE: constexpr,
+    ROWS: constexpr, SPAN: constexpr,
 ):  # fmt: skip
     """`SPAN` values of each of `ROWS` rows, and their share of the map's mean.
 
@@ -112,9 +113,10 @@ def _depthwise(
 @triton.jit
 def _pointwise(
     source, weight, bias, gate, residual, out,
-    AREA: constexpr, IN: constexpr, OUT: constexpr, TILE: constexpr, SPAN: constexpr, STEP: constexpr,
+    AREA: constexpr, IN: constexpr, OUT: constexpr,
+    TILE: constexpr, SPAN: constexpr, STEP: constexpr,
 ):  # fmt: skip
-    """`TILE` positions of `SPAN` channels: gated on the way in, or else activated on the way out."""
+    """`TILE` positions of `SPAN` channels: gated going in, or else activated coming out."""
     c, image = tl.program_id(0) * SPAN + tl.arange(0, SPAN), tl.program_id(2)
     p = tl.program_id(1) * TILE + tl.arange(0, TILE)[:, None]
     total = tl.zeros((TILE, SPAN), tl.float32)

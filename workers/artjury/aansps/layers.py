@@ -1,5 +1,7 @@
 """The trunk's three kinds of layer, from PyTorch's own operators. Maps are channels-last."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -26,8 +28,8 @@ class _Conv:
             pack = torch.ops.mkldnn._reorder_convolution_weight
             self._packed = pack(self.weight, *geometry, x.shape)
         fused = "swish" if silu else "none", [], ""
-        y = torch.ops.mkldnn._convolution_pointwise(x, self._packed, self.bias, *geometry, *fused)
-        return y
+        convolve: Callable[..., Tensor] = torch.ops.mkldnn._convolution_pointwise
+        return convolve(x, self._packed, self.bias, *geometry, *fused)
 
 
 class Stem:
@@ -56,7 +58,9 @@ class Depthwise:
     def __call__(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """The activated map, and its mean in fp32."""
         y = self.conv(x, silu=True)
-        return y, y.mean(2).float().mean(2)
+        # Each is several times the faster on its own device.
+        mean = y.mean((2, 3)) if y.is_cuda else F.avg_pool2d(y, y.shape[2]).flatten(1)
+        return y, mean.float()
 
 
 class Pointwise:
@@ -68,6 +72,7 @@ class Pointwise:
 
     def project(self, x: Tensor, gate: Tensor, residual: Tensor | None) -> Tensor:
         """`x` is scaled by `gate` in place."""
-        x.mul_(gate.to(x.dtype)[:, None].repeat(1, x.shape[3], 1).mT[:, :, None])
+        rows = x.permute(0, 2, 3, 1).view(len(x), x.shape[2], -1)  # Whole rows vectorise well.
+        rows.mul_(gate.to(x.dtype).repeat(1, x.shape[3])[:, None])
         y = self.conv(x, silu=False)
         return y if residual is None else y.add_(residual)

@@ -16,7 +16,8 @@ from artjury.failures import ServiceDown
 from artjury.vision.canvas import Canvas
 from artjury.vision.hardware import Target
 
-BATCH, CHUNK = 1024, 64
+# A call fills and drains the overlap once, so it should hold many chunks.
+BATCH = 1024
 
 # More threads than this only queue for the GIL.
 _DECODERS = ThreadPoolExecutor(min(os.cpu_count() or 1, 12), thread_name_prefix="decoder")
@@ -32,7 +33,7 @@ class CudaEngine:
     ) -> None:
         self._network, self._canvas, self._device = network, canvas, target.device
         self.batch_size = batch_size or BATCH
-        self.chunk = min(self.batch_size, CHUNK)
+        self.chunk = self._most = min(self.batch_size, 128 if target.compiled else 32)
         self._conveyor: _Conveyor | None = None
         self.decodes_on_gpu = False
         if target.compiled:
@@ -66,6 +67,7 @@ class CudaEngine:
         gc.collect()
         torch.cuda.empty_cache()
         if self.chunk == 1:
+            self.chunk = self._most  # Something else holds the memory, and may let it go.
             raise ServiceDown(f"{self._device} has too little free memory for even one picture.")
         self.chunk //= 2
         structlog.get_logger().warning("out of GPU memory", pictures_at_a_time=self.chunk)

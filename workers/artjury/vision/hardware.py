@@ -1,5 +1,6 @@
 """The device that the settings name, and the number format that is fast on it."""
 
+import os
 from dataclasses import dataclass
 
 import torch
@@ -7,6 +8,10 @@ from torch import Tensor
 
 from artjury.failures import Misconfigured
 from artjury.vision.settings import ModelSettings
+
+# CUDA reads this once, as it starts. With its default of 8 work queues, some of the JPEG decoder's
+# streams share a queue with the network, and wait for it.
+os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")
 
 
 def choose_device(settings: ModelSettings) -> torch.device:

@@ -35,11 +35,8 @@ def paint(jpegs: Mapping[int, bytes], canvases: Tensor) -> None:
     """Paint each on the canvas of its index, and wait for the current stream."""
     from torchvision.io import decode_jpeg  # Deprecated: `works` notices when it is gone.
 
-    joined = torch.frombuffer(bytearray().join(jpegs.values()), dtype=torch.uint8)
-    encoded = joined.split([len(jpeg) for jpeg in jpegs.values()])
-    place(
-        dict(zip(jpegs, decode_jpeg(list(encoded), device=canvases.device), strict=True)), canvases
-    )
+    encoded = [torch.frombuffer(bytearray(jpeg), dtype=torch.uint8) for jpeg in jpegs.values()]
+    place(dict(zip(jpegs, decode_jpeg(encoded, device=canvases.device), strict=True)), canvases)
     # The next decoding runs on a stream of its own, and may be given this one's memory.
     torch.cuda.current_stream().synchronize()
 

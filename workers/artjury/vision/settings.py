@@ -20,7 +20,8 @@ class ModelSettings(Section):
         default=None, ge=1, description="Most pictures in one batch. Unset, it suits the device."
     )
     compile: bool | None = Field(
-        default=None, description="Unset, a worker compiles the models and a short run does not."
+        default=None,
+        description="Compile GPU kernels. Unset, a worker does and a short run does not.",
     )
     style_checkpoint: FilePath | None = Field(default=None, description="Unset, the shipped one.")
     aansps_checkpoint: FilePath | None = Field(default=None, description="Unset, the shipped one.")

@@ -1,0 +1,62 @@
+"""Speed costs no accuracy: real models and the shipped heads, against timm and transformers."""
+
+import io
+import random
+
+import pytest
+import torch
+from PIL import Image
+
+from artjury.aansps.backbone import Backbone
+from artjury.aansps.scorer import Heads
+from artjury.aeki.anchor import StyleHead
+from artjury.checkpoint import load_checkpoint
+from artjury.vision.embedder import Embedder
+from artjury.vision.hardware import Target
+from artjury.vision.settings import ModelSettings
+from artjury_loadtest.bench.plain_script import PlainModels
+from examples.draw_pictures import dotted_bay, drips, misty_peaks
+
+TOLERANCE = 0.05  # On the scale from 0 to 10.
+
+
+@pytest.fixture(scope="module")
+def jpegs():
+    sizes = {dotted_bay: (800, 600), misty_peaks: (531, 800), drips: (500, 390)}
+    files = {paint: io.BytesIO() for paint in sizes}
+    for paint, file in files.items():
+        paint(random.Random(0)).convert("RGB").resize(sizes[paint]).save(file, "JPEG", quality=90)
+    return [file.getvalue() for file in files.values()]
+
+
+@pytest.fixture(scope="module")
+def plain(jpegs):
+    models = PlainModels()
+    return torch.cat([torch.cat(models.look(Image.open(io.BytesIO(j))), 1) for j in jpegs])
+
+
+def features(jpegs, **settings):
+    embeddings = Embedder.load(ModelSettings(**settings)).embed(jpegs)
+    pooled = Backbone.load(ModelSettings(**settings)).features(jpegs)
+    return torch.cat([torch.from_numpy(embeddings), pooled], 1)
+
+
+@pytest.mark.parametrize("onednn", [True, False])
+def test_in_fp32_the_tuned_models_are_the_libraries_own(jpegs, plain, onednn, monkeypatch):
+    if not onednn:
+        monkeypatch.setattr(Target, "onednn", False)
+    tuned = features(jpegs, device="cpu", precision="fp32")
+    torch.testing.assert_close(tuned, plain, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("compile", [False, True][: 1 + torch.cuda.is_available()])
+def test_half_precision_keeps_every_score_and_style(jpegs, plain, compile):
+    tuned = features(jpegs, compile=compile)
+    heads, styles = Heads(load_checkpoint("aansps")), StyleHead.load(ModelSettings())
+    assert (heads.scores(tuned) - heads.scores(plain)).abs().max() < TOLERANCE
+    ours, theirs = ([guess.label for guess, *_ in styles.rank(x.numpy())] for x in (tuned, plain))
+    assert ours == theirs
+
+
+def test_on_a_cpu_a_picture_is_the_same_to_the_bit_alone_or_in_a_batch(jpegs):
+    assert torch.equal(features(jpegs[1:2], device="cpu"), features(jpegs, device="cpu")[1:2])
