@@ -1,5 +1,5 @@
-# mypy: disable-error-code="no-untyped-def,untyped-decorator,import-untyped,no-untyped-call"
-# Triton reads a kernel's annotations as its own types, so these cannot be Python's.
+# mypy: ignore-errors
+# Kernels are in Triton's language, which has types of its own.
 """The layers of `layers`, each as one Triton kernel that passes over its map once.
 
 The trunk is bound by memory traffic, and PyTorch's operators make a separate pass for each bias,

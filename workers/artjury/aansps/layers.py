@@ -27,9 +27,9 @@ class _Conv:
         if self._packed is None:  # The best layout depends on the size of the map.
             pack = torch.ops.mkldnn._reorder_convolution_weight
             self._packed = pack(self.weight, *geometry, x.shape)
-        fused = "swish" if silu else "none", [], ""
+        activation = "swish" if silu else "none"
         convolve: Callable[..., Tensor] = torch.ops.mkldnn._convolution_pointwise
-        return convolve(x, self._packed, self.bias, *geometry, *fused)
+        return convolve(x, self._packed, self.bias, *geometry, activation, [], "")
 
 
 class Stem:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -45,7 +46,7 @@ class Trunk(nn.Module):
         import timm  # It takes seconds to import, and scoring does not need it.
 
         super().__init__()
-        self.net = timm.create_model("efficientnet_b4", num_classes=0)
+        self.net: Any = timm.create_model("efficientnet_b4", num_classes=0)
         if weights is not None:
             self.net.load_state_dict(weights)
 
@@ -53,7 +54,8 @@ class Trunk(nn.Module):
         """From (N, 3, 800, 800) to a map of (N, 1792, 12, 12)."""
         net = self.net
         stem = F.adaptive_avg_pool2d(net.bn1(net.conv_stem(inputs)), POOLED_SIDE)
-        return net.bn2(net.conv_head(net.blocks(stem)))
+        maps: Tensor = net.bn2(net.conv_head(net.blocks(stem)))
+        return maps
 
 
 class Branches(nn.Module):
@@ -93,4 +95,4 @@ class Network(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """From a batch of `to_input` to (N, 11) scores."""
-        return self.branches(self.trunk(inputs).mean((2, 3)))
+        return self.branches.forward(self.trunk(inputs).mean((2, 3)))

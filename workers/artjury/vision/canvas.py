@@ -35,7 +35,7 @@ class Canvas(NamedTuple):
         picture = self.fit(picture if picture.mode == "RGB" else picture.convert("RGB"))
         picture.load()
         # `np.asarray` would repack the pixels while it holds the GIL, and stall every other core.
-        mapped = Image.frombuffer("RGBX", (self.side, self.side), pixels.data, "raw", "RGBX", 0, 1)
+        mapped = Image.frombuffer("RGBX", (self.side, self.side), pixels, "raw", "RGBX", 0, 1)
         mapped.im.paste(picture.im, (0, 0, *picture.size))
         pixels[picture.height :] = 0
         pixels[: picture.height, picture.width :] = 0

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from huggingface_hub import HfApi, snapshot_download
+from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
-from huggingface_hub.utils import filter_repo_objects
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from artjury.failures import Misconfigured, describe
 
@@ -43,11 +43,10 @@ def _cached(name: str, revision: str | None, files: list[str]) -> Path | None:
 
 
 def _download(name: str, revision: str | None, files: list[str]) -> Path:
-    listed = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=30).siblings
-    sizes = {file.rfilename: file.size or 0 for file in listed or []}
-    wanted = list(filter_repo_objects(sizes, allow_patterns=files))
-    if not any(file.endswith(".safetensors") for file in wanted):
+    with disable_progress_bars():
+        wanted = snapshot_download(name, revision=revision, allow_patterns=files, dry_run=True)
+    if not any(file.filename.endswith(".safetensors") for file in wanted):
         raise Misconfigured("It has no weights in the safetensors format.")
-    megabytes = sum(sizes[file] for file in wanted) / 1e6
+    megabytes = sum(file.file_size or 0 for file in wanted if file.will_download) / 1e6
     print(f"Downloading {name} ({megabytes:,.0f} MB) from Hugging Face, once.", file=sys.stderr)
     return Path(snapshot_download(name, revision=revision, allow_patterns=files))

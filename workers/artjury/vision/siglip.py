@@ -1,9 +1,11 @@
 """SigLIP2's vision tower, for inference. Importing transformers would add seconds to every run.
 
-Only the matrix products run in half precision. The sum that passes through the layers is fp32.
+Only the large matrix products run in half precision. The sum that passes through the layers, the
+patches and the pooling stay in fp32, which costs little and takes a quarter off the error.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -20,16 +22,17 @@ Weights = Mapping[str, Tensor]
 
 class Tower:
     def __init__(self, weights: Weights, target: Target) -> None:
+        full = replace(target, dtype=torch.float32)
         weight, bias = _pair(weights, "embeddings.patch_embedding")
-        self.patches = _Linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, target)
+        self.patches = _Linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, full)
         self.positions = target.exact(weights["embeddings.position_embedding.weight"])
         self.layers = [_Layer(weights, f"encoder.layers.{i}", target) for i in range(DEPTH)]
         self.norm = _Norm(*_pair(weights, "post_layernorm"), target)
         weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
-        self.query = target.fast(F.linear(weights["head.probe"], weight[:WIDTH], bias[:WIDTH]))
+        self.query = target.exact(F.linear(weights["head.probe"], weight[:WIDTH], bias[:WIDTH]))
         self.kv = _Linear(weight[WIDTH:], bias[WIDTH:], target)
-        self.out = _Linear(*_pair(weights, "head.attention.out_proj"), target)
-        self.mlp = _Mlp(weights, "head", "layernorm", target)
+        self.out = _Linear(*_pair(weights, "head.attention.out_proj"), full)
+        self.mlp = _Mlp(weights, "head", "layernorm", full)
 
     def __call__(self, pixels: Tensor) -> Tensor:
         """From (N, 224, 224, 4) bytes to (N, 1536): two unit vectors, pooled then texture."""
@@ -40,9 +43,9 @@ class Tower:
         texture = F.layer_norm(x, (WIDTH,)).mean(1)
         for layer in self.layers[TEXTURE_DEPTH:]:
             x = layer(x)
-        key, value = self.kv(self.norm(x)).chunk(2, dim=2)
+        key, value = self.kv(self.norm(x)).float().chunk(2, dim=2)
         pooled = self.out(_attend(self.query.expand(len(x), -1, -1), key, value))
-        return torch.cat([F.normalize(self.mlp(pooled.float())[:, 0]), F.normalize(texture)], 1)
+        return torch.cat([F.normalize(self.mlp(pooled)[:, 0]), F.normalize(texture)], 1)
 
 
 class _Layer:
@@ -84,9 +87,8 @@ class _Linear:
     def __call__(self, x: Tensor, *, gelu: bool = False) -> Tensor:
         x = x.to(self.dtype)
         if self.weight.is_mkldnn:
-            fused = ("gelu", [], "tanh") if gelu else ("none", [], "")
-            y: Tensor = torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, *fused)
-            return y
+            linear: Callable[..., Tensor] = torch.ops.mkldnn._linear_pointwise
+            return linear(x, self.weight, self.bias, "gelu" if gelu else "none", [], "tanh")
         y = F.linear(x, self.weight, self.bias)
         return F.gelu(y, approximate="tanh") if gelu else y
 
