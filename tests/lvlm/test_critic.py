@@ -134,6 +134,18 @@ async def test_the_probe_is_free_while_calls_work_and_trusts_no_cached_answer(ri
     assert rig.asked[-1].body["response_format"] == rig.asked[0].body["response_format"]
 
 
+async def test_the_probe_waits_as_long_as_the_provider_asked(rig):
+    rig.server.quota, rig.server.window = 1, 0.3
+    critic = await rig.critic("gemini")
+    await rig.critique(critic)
+    rig.server.quota = 0
+    with pytest.raises(Throttled):
+        await rig.critique(critic, 1)
+    rig.server.quota = 1
+    await asyncio.sleep(0.01)
+    await critic.probe()
+
+
 async def test_an_outage_holds_the_work_until_the_server_is_back(rig):
     async with StandIn().serving() as server:
         critic = await rig.critic(base_url=server.url)

@@ -39,7 +39,10 @@ async def test_cached_answers_are_served_at_the_cap(rig):
     assert (await rig.critique(await rig.critic(**PRICES, spending_cap=0))).call.cached
 
 
-@pytest.mark.parametrize(("fault", "billed"), [(Fault.DROPPED, True), (Fault.OVERLOADED, False)])
+@pytest.mark.parametrize(
+    ("fault", "billed"),
+    [(Fault.DROPPED, True), (Fault.EMPTY, True), (Fault.HTML, False), (Fault.OVERLOADED, False)],
+)
 async def test_a_reply_that_was_lost_is_taken_to_be_billed(rig, fault, billed):
     rig.script(fault)
     with pytest.raises(TryFailed):

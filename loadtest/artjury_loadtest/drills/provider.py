@@ -80,7 +80,8 @@ async def quota(ground: Ground) -> Figures:
         return bool(standin.counts)
 
     async def paused() -> bool:
-        return all([await critic.metric("artjury_paused") for critic in critics])
+        # One that has finished its own partitions has nothing to pause for.
+        return any([await critic.metric("artjury_paused") for critic in critics])
 
     await eventually(calling, 300)
     await asyncio.sleep(15)

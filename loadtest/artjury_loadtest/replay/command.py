@@ -12,10 +12,10 @@ from cyclopts.validators import Number
 
 from artjury.cli.options import Flag
 from artjury.failures import Misconfigured, ServiceDown
+from artjury.jury.desk import open_desk
 from artjury.runtime.kafka_cluster import connection
 from artjury.runtime.logs import configure_logs
 from artjury.settings import Settings, load_settings
-from artjury.stages.desk import open_desk
 from artjury.stages.pipeline import STAGES
 from artjury_loadtest.replay.findings import Objectives, conclude, loads
 from artjury_loadtest.replay.props import ready

@@ -10,9 +10,9 @@ from uuid import uuid4
 from PIL import Image
 
 from artjury.failures import BadItem, TryFailed
+from artjury.jury.desk import Desk
 from artjury.pictures.formats import open_picture
 from artjury.sources.places import is_address
-from artjury.stages.desk import Desk
 from artjury.storage.addresses import STORED, rendition_at
 from artjury.storage.originals import Originals
 from artjury_contracts.upload import Upload

@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import aiohttp
 from pydantic import ValidationError
@@ -17,7 +17,7 @@ from artjury.lvlm.providers import PROVIDERS
 from artjury.lvlm.settings import Endpoint
 from artjury.lvlm.spending import Spending
 from artjury.lvlm.throttle import Throttle
-from artjury.lvlm.wire import Json, Provider, Question, Refused, Rejected, Reply
+from artjury.lvlm.wire import Json, Lost, Provider, Question, Refused, Rejected, Reply
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.metrics import LVLM_CALLS, LVLM_SPEND, LVLM_TOKENS
 from artjury_contracts.evaluation import Call
@@ -28,8 +28,9 @@ _PICTURE_TOKENS = 2500
 _PROBE = "This is a connection test. Reply in JSON, as briefly as you can."
 
 
-class _Unreadable(TryFailed):
-    """The provider may have done the work, and may bill it."""
+class _Failed(NamedTuple):
+    question: Question
+    wait_until: float
 
 
 class Client:
@@ -45,7 +46,7 @@ class Client:
         self._session, self._spending = session, spending
         self._throttle = Throttle(endpoint.concurrency, endpoint.requests_per_minute)
         self._picture_tokens = _PICTURE_TOKENS
-        self._failed: Question | None = None
+        self._failed: _Failed | None = None
 
     async def call(self, question: Question, tally: Callable[[Call], None]) -> Reply:
         """`tally` is told what the call took, also if it fails."""
@@ -53,32 +54,34 @@ class Client:
             jpeg=await asyncio.to_thread(padded, question.jpeg, "llava" in self.model.casefold()),
             schema=question.schema if self.endpoint.structured else None,
         )
-        async with self._throttle.turn():
-            most = self._most(question)
-            async with self._spending.reserve(most, self.endpoint.timeout + 15) as bill:
-                reply, started, outcome = Reply(), time.monotonic(), "failed"
-                try:
-                    reply = await self._post(question)
-                    outcome = "refused" if reply.refusal else "answered"
-                    bill.cost = self._cost(question, reply)
-                    return reply
-                except Throttled:
-                    outcome = "throttled"
-                    raise
-                except (_Unreadable, asyncio.CancelledError):
-                    bill.cost = most
-                    raise
-                finally:
-                    self._failed = question if outcome in ("failed", "throttled") else None
-                    tally(self._count(outcome, reply, bill.cost, time.monotonic() - started))
+        async with (
+            self._throttle.turn(),
+            self._spending.reserve(self._most(question), self.endpoint.timeout + 15) as bill,
+        ):
+            reply, started, outcome = Reply(), time.monotonic(), "failed"
+            try:
+                reply = await self._post(question)
+                outcome = "refused" if reply.refusal else "answered"
+                self._failed, bill.cost = None, self._cost(question, reply)
+                return reply
+            except BaseException as error:
+                self._failed = _Failed(question, time.monotonic() + getattr(error, "wait", 0))
+                outcome = "throttled" if isinstance(error, Throttled) else outcome
+                # Billing lost probes at their worst would use up the cap in a long outage.
+                if isinstance(error, Lost | asyncio.CancelledError) and question.prompt != _PROBE:
+                    bill.cost = self._most(question)
+                raise
+            finally:
+                tally(self._count(outcome, reply, bill.cost, time.monotonic() - started))
 
     async def probe(self) -> None:
         """If the latest call failed, make one like it that has nothing of the item's."""
         question = Question(blank_rendition(), _PROBE, None, self.endpoint.max_tokens)
         await self._spending.check(self._most(question))
-        if self._failed:
+        if failed := self._failed:
+            await asyncio.sleep(failed.wait_until - time.monotonic())
             try:
-                await self.call(question._replace(schema=self._failed.schema), lambda _: None)
+                await self.call(question._replace(schema=failed.question.schema), lambda _: None)
             except Rejected as rejected:
                 raise Misconfigured(f"{rejected} It rejects a blank picture too.") from None
 
@@ -96,7 +99,8 @@ class Client:
         try:
             return self._provider.reply(body)
         except ValidationError:
-            raise _Unreadable(
+            # A page of HTML comes from something on the way, which bills nothing.
+            raise (TryFailed if body.lstrip().startswith(b"<") else Lost)(
                 f"{self.endpoint.base_url} answered 200, but not as {name} does. Is a proxy in "
                 "the way, or the base URL wrong?"
             ) from None
@@ -116,16 +120,16 @@ class Client:
                 async for chunk in response.content.iter_any():
                     body += chunk
                     if len(body) > MAX_REPLY_BYTES:
-                        raise _Unreadable(f"{url} sent more than {MAX_REPLY_BYTES} bytes.")
+                        raise Lost(f"{url} sent more than {MAX_REPLY_BYTES} bytes.")
                 return response.status, response.headers, bytes(body)
         except aiohttp.ClientConnectorError as error:
             raise ServiceDown(f"{url} cannot be reached: {error.os_error}") from None
         except (aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError) as error:
             raise ServiceDown(f"{url} cannot be reached: {type(error).__name__}") from None
         except TimeoutError:
-            raise _Unreadable(f"{url} gave no reply in {self.endpoint.timeout:g} s.") from None
+            raise Lost(f"{url} gave no reply in {self.endpoint.timeout:g} s.") from None
         except aiohttp.ClientError as error:
-            raise _Unreadable(f"{url} broke off its reply: {type(error).__name__}") from None
+            raise Lost(f"{url} broke off its reply: {type(error).__name__}") from None
 
     def _most(self, question: Question) -> float:
         """The most that the call can cost. A token is at least one byte."""

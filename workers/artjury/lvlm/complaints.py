@@ -11,9 +11,8 @@ from http import HTTPStatus
 from pydantic_core import from_json
 
 from artjury.failures import Misconfigured, Throttled, TryFailed
-from artjury.lvlm.wire import Complaint, Json, Rejected
+from artjury.lvlm.wire import LONGEST_WAIT, Complaint, Json, Rejected
 
-LONGEST_WAIT = 600
 # Providers quote a wrong key with its middle starred out.
 _MASKED_KEY = re.compile(r"[\w-]{0,40}\*{3,}[\w-]*")
 _ADVICE = {

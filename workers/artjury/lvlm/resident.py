@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from artjury.lvlm.cache import Answer
 from artjury.lvlm.wire import Json
+from artjury.pictures.blank import blank_rendition
 from artjury.runtime.batching import Batcher
 from artjury.runtime.metrics import LVLM_CALLS
 from artjury.vision.compute import run_in_background
@@ -53,7 +54,7 @@ class Resident:
         self._finish(answer, {"text": await self._ask((jpeg, prompt))})
 
     async def probe(self) -> None:
-        """The model is in this process, so it is never away."""
+        await run_in_background(self._model.anchor, blank_rendition())
 
     def _finish(self, answer: Answer, value: Json) -> None:
         LVLM_CALLS.labels(self.provider, "answered").inc()

@@ -9,6 +9,8 @@ from pydantic import Field
 from artjury.failures import TryFailed
 from artjury.lvlm.settings import Endpoint
 
+LONGEST_WAIT = 600
+
 Json = dict[str, Any]
 Tokens = Annotated[int, Field(ge=0, lt=2**40)] | None
 
@@ -19,6 +21,10 @@ class Refused(Exception):
 
 class Rejected(TryFailed):
     """A 4xx that may be the picture's fault or the settings'. A probe tells which."""
+
+
+class Lost(TryFailed):
+    """No usable reply came, but the provider may have done the work and may bill it."""
 
 
 class Question(NamedTuple):

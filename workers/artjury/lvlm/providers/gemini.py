@@ -6,9 +6,19 @@ from urllib.parse import quote
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from artjury.failures import Misconfigured, Throttled, TryFailed
+from artjury.failures import Misconfigured, Throttled
 from artjury.lvlm.settings import Endpoint
-from artjury.lvlm.wire import Complaint, Provider, Question, Reply, Request, Tokens, given
+from artjury.lvlm.wire import (
+    LONGEST_WAIT,
+    Complaint,
+    Lost,
+    Provider,
+    Question,
+    Reply,
+    Request,
+    Tokens,
+    given,
+)
 
 _CUT_OFF = ("MAX_TOKENS", "CONTINUATION")
 # The reasons for a block keep growing, so it is the others that are listed.
@@ -68,7 +78,7 @@ def reply(body: bytes) -> Reply:
     response = _Response.model_validate_json(body)
     usage, block = response.usage_metadata, response.prompt_feedback.block_reason
     if not (response.candidates or block):
-        raise TryFailed("gemini answered with no candidates, and gave no reason.")
+        raise Lost("gemini answered with no candidates, and gave no reason.")
     candidate = (response.candidates or [_Candidate()])[0]
     ending = candidate.finish_reason
     if ending == "PUP_LIMITED_DISABLED":
@@ -90,7 +100,8 @@ def failure(complaint: Complaint) -> Exception | None:
         if "PerDay" in details:
             return Misconfigured(f"The daily quota is used up. {complaint.cause}")
         delay = re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", details)
-        return Throttled(complaint.cause, wait=float(delay[1]) if delay else complaint.wait)
+        wait = min(float(delay[1]), LONGEST_WAIT) if delay else complaint.wait
+        return Throttled(complaint.cause, wait=wait)
     if complaint.says("API_KEY_INVALID", "FAILED_PRECONDITION"):
         return Misconfigured(complaint.cause)
     return None
