@@ -1,16 +1,12 @@
 """`artjury-loadtest drill`."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from artjury.cli.options import Flag
-from artjury.runtime.logs import configure_logs
 from artjury_loadtest.drills.fleet import capacity, rebalance, scaling, soak
 from artjury_loadtest.drills.ground import Ground
 from artjury_loadtest.drills.provider import faults, quota
-from artjury_loadtest.fleet import Fleet
-from artjury_loadtest.services import servers
+from artjury_loadtest.fleet import own_servers
 from artjury_loadtest.standin.server import StandIn
 
 DRILLS = {each.__name__: each for each in (faults, quota, scaling, rebalance, capacity, soak)}
@@ -31,13 +27,7 @@ async def drill(
     real_models
         Run the real style and score models, and not ones that cost nothing.
     """
-    configure_logs()
-    with (
-        TemporaryDirectory() as folder,
-        servers.kafka(Path(folder, "kafka")) as kafka,
-        servers.mongo(Path(folder, "mongo")) as mongo,
-        Fleet(kafka.address, mongo.address, Path(folder)) as fleet,
-    ):
+    with own_servers() as (fleet, _, mongo):
         async with StandIn().serving() as standin:
             figures = await DRILLS[name](Ground(fleet, standin, mongo, real_models))
     for label, (figure, good) in figures.items():

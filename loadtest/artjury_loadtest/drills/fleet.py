@@ -9,13 +9,16 @@ from artjury_loadtest.standin.server import at_random
 
 
 async def scaling(ground: Ground) -> Figures:
-    """Equation 12 of the AEKI paper: one backlog on 1 to 4 critique workers, at 1 s a call."""
+    """Equation 12 of the AEKI paper: 1 to 4 critique workers, at 1 s a call.
+
+    The backlog grows with the workers, so the speed-up is a ratio of rates.
+    """
     ground.standin.latency = 1
     await ground.start_all_but("critique")
     figures, rates = Figures(), []
     for workers in range(1, 5):
         await ground.start("critique")
-        found = await ground.backfill(2000)
+        found = await ground.backfill(440 * workers)
         rates.append(found["throughput"])
         efficiency = rates[-1] / (workers * rates[0])
         figures[f"uploads/s with {workers}"] = rates[-1], not found["misses"]
@@ -34,7 +37,7 @@ async def rebalance(ground: Ground) -> Figures:
 
     await ground.start_all_but("score")
     first, second = await ground.start("score", count=2)
-    replay = asyncio.create_task(ground.replay(rate=1 if ground.real_models else 20, seconds=150))
+    replay = asyncio.create_task(ground.replay(rate=1 if ground.real_models else 20, seconds=120))
     await eventually(lambda: has_scored_ten(first), 120)
     await asyncio.sleep(10)
     one, other = await scored(first), await scored(second)
@@ -69,7 +72,7 @@ async def capacity(ground: Ground) -> Figures:
 
 
 async def soak(ground: Ground) -> Figures:
-    """20 minutes with 30% of replies faulty. The provider, then MongoDB, goes away for a minute."""
+    """20 minutes with 30% of replies faulty. The provider and MongoDB each go away twice."""
     standin = ground.standin
     standin.latency, standin.choose_fault = 0.3, at_random(0.3)
     roles = {
@@ -85,14 +88,11 @@ async def soak(ground: Ground) -> Figures:
     options = "--patience", 300, *(f"--watch={address}" for address in names)
     rate = 0.5 if ground.real_models else 4
     replay = asyncio.create_task(ground.replay(*options, rate=rate, seconds=1200))
-    await asyncio.sleep(120)
-    standin.choose_fault = lambda _: Fault.OVERLOADED
-    await asyncio.sleep(60)
-    standin.choose_fault = at_random(0.3)
-    await asyncio.sleep(420)
-    await asyncio.to_thread(ground.mongo.stop)
-    await asyncio.sleep(60)
-    await asyncio.to_thread(ground.mongo.start)
+    # An outage fills every slot, and the allocator keeps that memory. So there is one of each
+    # before the early reading, and the second shows whether they add up.
+    for calm in (60, 420):
+        await asyncio.sleep(calm)
+        await _outages(ground)
     found = await replay
     figures = unfinished(found) | {"results published twice": (found["doubles"], True)}
     for each in found["memory"]:
@@ -100,3 +100,13 @@ async def soak(ground: Ground) -> Figures:
         figures[f"{name}: MB at the end"] = each["late"], True
         figures[f"{name}: growth"] = growth, growth < 0.05
     return figures
+
+
+async def _outages(ground: Ground) -> None:
+    usual, ground.standin.choose_fault = ground.standin.choose_fault, lambda _: Fault.OVERLOADED
+    await asyncio.sleep(60)
+    ground.standin.choose_fault = usual
+    await asyncio.sleep(60)
+    await asyncio.to_thread(ground.mongo.stop)
+    await asyncio.sleep(60)
+    await asyncio.to_thread(ground.mongo.start)

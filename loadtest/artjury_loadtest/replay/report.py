@@ -62,7 +62,7 @@ def write_page(path: Path, findings: Findings, run: Run, stages: list[Load]) -> 
         figure, axes = _plot("MB")
         for worker, samples in run.memory.items():
             axes.plot(*zip(*samples, strict=True), label=worker)
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.1 * max(each.peak for each in findings.memory))
         axes.legend()
         page.figure(figure, "Resident memory of each worker.")
     page.write(path)

@@ -15,7 +15,7 @@ from artjury_contracts.messages import Critique, Instruction
 if TYPE_CHECKING:
     from artjury.lvlm.local import LocalModel
 
-_BATCH = 4
+_BATCH = 8
 _REPLY_TOKENS = 160
 
 
