@@ -1,13 +1,13 @@
 """The shipped attributes. No person rated them: they come from prompts and controlled damage."""
 
-from collections.abc import Mapping
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from artjury.checkpoint import MEANING, Head
-from artjury.training.lessons import Pairs
+from artjury.training.lessons import Lessons, Pairs
 from artjury.training.ridge import levelling
 from artjury_contracts.categories import Attribute
 
@@ -26,43 +26,48 @@ _SIDE_DROPS = {
 _OVERALL_DROP = 1.2
 
 _UNTOUCHED_WEIGHT, _RESAVED_WEIGHT, _PENALTY = 0.5, 10.0, 0.004
+_MIX = (0.4, 0.3, 0.3)
 
 
-def fit_attributes(
-    total: Head,
-    prompts: Tensor,
-    unrated: Tensor,
-    damaged: Mapping[Attribute, Pairs],
-    resaved: Pairs,
-) -> Head:
+class _Rows(NamedTuple):
+    features: Tensor
+    wanted: Tensor
+    weight: float
+
+
+def fit_attributes(total: Head, prompts: Tensor, unrated: Tensor, lessons: Lessons) -> Head:
     """The head of all 11 scores. `prompts` has a column for each attribute.
 
     One least-squares problem: damage moves a score as told, saving a file again moves nothing,
     and untouched paintings stay near what the prompts say of them.
     """
-    untouched = resaved.before
-    centre, factors = untouched.mean(0), levelling(untouched, (0.4, 0.3, 0.3))
+    untouched = lessons.resaved.before
+    centre = untouched.mean(0)
     start = F.pad(_own_directions(total, prompts, unrated), (0, 0, 0, len(centre) - MEANING))
-    rows = [(untouched - centre, (untouched - centre) @ start, _UNTOUCHED_WEIGHT)]
-    for aim, pairs, weight in [
-        *((a, p, 1.0) for a, p in damaged.items()),
-        (None, resaved, _RESAVED_WEIGHT),
-    ]:
-        strengths = torch.tensor([view.strength for view in pairs.views])
-        shared = SHARED * (total(pairs.after) - total(pairs.before))
-        rows.append(
-            (pairs.after - pairs.before, -strengths[:, None] * _drops(aim) - shared, weight)
-        )
-    x = torch.cat([x * factors * (weight / len(x)) ** 0.5 for x, _, weight in rows]).double()
-    y = torch.cat([(y - x @ start) * (weight / len(x)) ** 0.5 for x, y, weight in rows]).double()
-    change = torch.linalg.solve(x.T @ x + _PENALTY * torch.eye(len(centre)), x.T @ y).float()
-    own = start + change * factors[:, None]
-    level = total(untouched).mean()
+    rows = [
+        _Rows(untouched - centre, (untouched - centre) @ start, _UNTOUCHED_WEIGHT),
+        _changes(total, lessons.resaved, torch.zeros(len(Attribute)), _RESAVED_WEIGHT),
+        *(_changes(total, pairs, _drops(aim), 1) for aim, pairs in lessons.damaged.items()),
+    ]
+    weight = F.pad(_solve(rows, start, levelling(untouched, _MIX)), (1, 0))
     shares = torch.tensor([1.0, *[SHARED] * len(Attribute)])
-    weight = F.pad(own, (1, 0))
-    bias = (total.bias - level) * shares + level - centre @ weight
+    bias = total.bias * shares + total(untouched).mean() * (1 - shares) - centre @ weight
     weight[:MEANING] += total.weight * shares
     return total._replace(weight=weight, bias=bias, corrections=total.corrections * shares)
+
+
+def _changes(total: Head, pairs: Pairs, drops: Tensor, weight: float) -> _Rows:
+    strengths = torch.tensor([[view.strength] for view in pairs.views])
+    shared = SHARED * (total(pairs.after) - total(pairs.before))
+    return _Rows(pairs.after - pairs.before, -strengths * drops - shared, weight)
+
+
+def _solve(rows: list[_Rows], start: Tensor, factors: Tensor) -> Tensor:
+    weights = torch.cat([torch.full((len(x), 1), weight / len(x)) for x, _, weight in rows])
+    x = (torch.cat([x * factors for x, _, _ in rows]) * weights.sqrt()).double()
+    y = (torch.cat([wanted - x @ start for x, wanted, _ in rows]) * weights.sqrt()).double()
+    change: Tensor = x.T @ torch.linalg.solve(x @ x.T + _PENALTY * torch.eye(len(x)), y)
+    return start + change.float() * factors[:, None]
 
 
 def _own_directions(total: Head, prompts: Tensor, unrated: Tensor) -> Tensor:
@@ -73,8 +78,6 @@ def _own_directions(total: Head, prompts: Tensor, unrated: Tensor) -> Tensor:
     return OWN_SPREAD * own / (own * (spread @ own)).sum(0).sqrt()
 
 
-def _drops(aim: Attribute | None) -> Tensor:
-    if aim is None:
-        return torch.zeros(len(Attribute))
+def _drops(aim: Attribute) -> Tensor:
     drops = {aim: _DROP, Attribute.OVERALL: _OVERALL_DROP, **_SIDE_DROPS.get(aim, {})}
     return torch.tensor([drops.get(attribute, _OTHER_DROP) for attribute in Attribute])

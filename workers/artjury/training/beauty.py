@@ -19,7 +19,7 @@ def fit_total(rated: Tensor, totals: Tensor, prompt: Tensor, unrated: Tensor) ->
     """
     rated, unrated = rated[:, :MEANING], unrated[:, :MEANING]
     learnt = ridge(rated / rated.var(0).sum().sqrt(), totals[:, None]).weight[:, 0]
-    blend = sum(direction / (unrated @ direction).std() for direction in (learnt, prompt))
+    blend = learnt / (unrated @ learnt).std() + prompt / (unrated @ prompt).std()
     line = torch.stack([rated @ blend, torch.ones(len(rated))], 1)
     slope, intercept = torch.linalg.solve(line.T @ line, line.T @ totals)
     head = Head.linear(slope * blend[:, None], intercept[None])

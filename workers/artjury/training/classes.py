@@ -98,7 +98,7 @@ def _shares(examples: Examples) -> Tensor:
     _, oeuvre, sizes = torch.stack([labels, examples.artists]).unique(
         dim=1, return_inverse=True, return_counts=True
     )
-    shares = sizes[oeuvre] ** -0.5
+    shares = torch.rsqrt(sizes[oeuvre])
     shares *= (labels.bincount().clamp(max=FULL_CLASS) / labels.bincount(shares))[labels]
     return shares / shares.sum()
 

@@ -3,12 +3,13 @@
 import tomllib
 from collections.abc import Callable, Sequence
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from artjury.checkpoint import Head
 from artjury.vision.embedder import pretrained_folder
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.styles import Style
@@ -16,8 +17,30 @@ from artjury_contracts.styles import Style
 Embed = Callable[[Sequence[str]], Tensor]
 
 _PROMPTS = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text("utf-8"))
+# From a cosine to a logit.
+_STYLE_SHARPNESS, _CATEGORY_SHARPNESS = 80, 20
 # A manner or a subject must not outvote the medium.
 _MEDIUM_WEIGHT = 3
+# A painting that is taken for a sketch loses its colour score, so a sketch must be plain.
+_SKETCH_BIAS = -1.2
+# Most works of the movements are oils too, so training pushes the general style down.
+_OIL_BIAS = 2.0
+
+
+class Priors(NamedTuple):
+    style: Head
+    category: Head
+    scores: Tensor
+
+
+def priors(embed: Embed) -> Priors:
+    sketches = torch.tensor([category.startswith("sketch") for category in Category])
+    oil = torch.tensor([style is Style.OIL_PAINTING for style in Style])
+    return Priors(
+        Head.linear(_STYLE_SHARPNESS * style_directions(embed), _OIL_BIAS * oil),
+        Head.linear(_CATEGORY_SHARPNESS * category_directions(embed), _SKETCH_BIAS * sketches),
+        score_directions(embed),
+    )
 
 
 def text_tower() -> Embed:

@@ -9,7 +9,7 @@ from artjury.checkpoint import EMBEDDING, MEANING, Head
 
 _PENALTIES = torch.logspace(-2, 2, 13, dtype=torch.float64)
 # Shares of SigLIP2's vector, its texture and the backbone. Few labels favour the first.
-_MIXES = ((1.0, 0.0, 0.0), (0.7, 0.15, 0.15), (0.4, 0.3, 0.3))
+_MIXES = [(1.0, 0.0, 0.0), (0.7, 0.15, 0.15), (0.4, 0.3, 0.3)]
 _PROMPT_SHARE = 0.1
 
 
@@ -60,7 +60,7 @@ def fit_scores(features: Tensor, scores: Tensor, prompts: Tensor) -> Head:
         x, y = features[rows], scores[rows][:, columns]
         fits = {mix: _fit_mix(x, y, prompts, mix) for mix in mixes}
         # The best-filled columns choose the mix for all.
-        mixes = (min(fits, key=lambda mix: float(fits[mix].error.mean())),)
+        mixes = [min(fits, key=lambda mix: float(fits[mix].error.mean()))]
         weight[:, columns], bias[columns], _ = fits[mixes[0]]
     return Head.linear(weight, bias)
 

@@ -1,0 +1,10 @@
+import pytest
+
+from artjury.training.features import Extractor
+from artjury.vision.settings import ModelSettings
+
+
+@pytest.fixture(scope="session")
+def extractor(tmp_path_factory):
+    """The real models, loaded once, and one cache for all the tests."""
+    return Extractor(ModelSettings(), tmp_path_factory.mktemp("features"))

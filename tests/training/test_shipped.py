@@ -1,0 +1,130 @@
+"""The shipped checkpoints, with the real models, on pictures that they never saw."""
+
+import io
+from random import Random
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from safetensors.torch import save_file
+
+from artjury.aansps.scorer import SCORES, Heads, Scorer, on_scale
+from artjury.aeki.anchor import StyleHead
+from artjury.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
+from artjury.failures import Misconfigured
+from artjury.training import prompts
+from artjury.training.degradations import TAUGHT, UNSEEN, resave
+from artjury.training.features import View
+from artjury.vision.settings import ModelSettings
+from artjury_contracts.categories import Attribute, Category
+from artjury_contracts.messages import Embedding
+from artjury_contracts.styles import Style
+from examples.draw_pictures import dotted_bay, drips, misty_peaks
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+    paths = {paint: folder / f"{paint.__name__}.png" for paint in (dotted_bay, drips, misty_peaks)}
+    for paint, path in paths.items():
+        paint(Random(0)).save(path)
+    return paths
+
+
+@pytest.fixture(scope="module")
+def scores(extractor):
+    return lambda *views: Heads(load_checkpoint("aansps")).scores(extractor.features(views))
+
+
+def test_together_they_are_under_10_mb():
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.glob("*.safetensors")) < 10**7
+
+
+def test_styles_with_and_without_training_pictures_are_named(extractor, drawn):
+    embeddings = extractor.embeddings([View(path) for path in drawn.values()])
+    rankings = StyleHead.load(ModelSettings()).rank(embeddings.numpy())
+    expected = [Style.POINTILLISM, Style.ABSTRACT_EXPRESSIONISM, Style.CHINESE_INK_WASH]
+    assert [ranking[0].label for ranking in rankings] == expected
+    for ranking in rankings:
+        assert {guess.label for guess in ranking} == set(Style)
+        assert sum(guess.confidence for guess in ranking) == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("aim", UNSEEN)
+def test_damage_lowers_its_own_attribute_more_than_the_others(scores, drawn, aim):
+    assert not set(UNSEEN[aim]) & set(TAUGHT[aim])
+    path = drawn[dotted_bay]
+    whole, *damaged = scores(View(path), *(View(path, method, 0.9) for method in UNSEEN[aim]))
+    for drops in whole - torch.stack(damaged):
+        assert drops[SCORES.index(aim)] > max(0.3, drops[1:].mean())
+
+
+def test_saving_a_picture_again_hardly_moves_its_total(scores, drawn):
+    for path in drawn.values():
+        before, after = scores(View(path), View(path, resave, 0.5))[:, 0]
+        assert abs(before - after) < 0.3
+
+
+def test_only_what_applies_to_the_category_is_scored(extractor, drawn):
+    jpeg = View(drawn[misty_peaks]).jpeg()
+    vector = extractor.embedder.embed([jpeg]).astype("<f2").tobytes()
+    embedding = Embedding(model=extractor.embedder.name, vector=vector)
+    scorer = Scorer(load_checkpoint("aansps"), extractor.backbone)
+    sketch = Category.SKETCH_ROMANTICISM_PORTRAIT
+    inferred, told = scorer.score([jpeg] * 2, [embedding] * 2, [None, sketch])
+    assert inferred.category.startswith("chinese")
+    assert (inferred.category_chosen_by, told.category_chosen_by) == ("model", "upload")
+    assert tuple(name for name in Attribute if told.attributes[name]) == sketch.attributes
+    assert told.basis == {"total": "human-rated"} | dict.fromkeys(
+        sketch.attributes, "model-labelled"
+    )
+    with pytest.raises(Misconfigured, match="embeds with another"):
+        scorer.score([jpeg], [Embedding(model="another", vector=vector)], [None])
+    with pytest.raises(ValueError, match="finite"):
+        scorer.score(
+            [jpeg], [embedding.model_copy(update={"vector": b"\xff" * len(vector)})], [None]
+        )
+
+
+@given(st.floats(-50, 50), st.floats(0.01, 5))
+def test_the_scale_keeps_the_order_and_leaves_its_middle_alone(output, more):
+    low, high = on_scale(torch.tensor([output, output + more], dtype=torch.float64)).tolist()
+    assert 0 < low < high < 10
+    assert low == output or not 1 <= output <= 9
+
+
+def test_a_wrong_checkpoint_is_refused_with_the_cause(tmp_path):
+    _, tensors, provenance = load_checkpoint("style")
+    (tmp_path / "text").write_text("weights")
+    save_file(tensors, tmp_path / "foreign")
+    save_checkpoint(tmp_path / "kind", tensors, provenance.model_copy(update={"kind": "aansps"}))
+    save_checkpoint(tmp_path / "old", tensors, provenance.model_copy(update={"embedder": "clip"}))
+    save_checkpoint(tmp_path / "nan", tensors | {"style.bias": torch.zeros(16) / 0}, provenance)
+    causes = {
+        "text": "cannot be read",
+        "foreign": "not written by",
+        "kind": "for aansps, not for style",
+        "old": "fitted to clip",
+        "nan": "not finite",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(Misconfigured, match=cause):
+            load_checkpoint("style", tmp_path / name)
+
+
+def test_every_style_category_and_score_has_prompts_of_its_own():
+    def embed(texts):
+        return torch.tensor([[Random(f"{text}{i}").random() for i in range(4)] for text in texts])
+
+    style, category, scores = prompts.priors(embed)
+    distinct = [columns.unique(dim=1).shape[1] for columns in (style[0], category[0], scores)]
+    assert distinct == [len(Style), len(Category), len(SCORES)]
+
+
+@pytest.mark.parametrize("method", [way for ways in TAUGHT.values() for way in ways])
+def test_a_lesson_is_the_same_every_time_and_changes_the_picture(drawn, method):
+    view = View(drawn[drips], method, 0.5)
+    assert view.jpeg() == view.jpeg() != View(view.path).jpeg()
+    assert Image.open(io.BytesIO(view.jpeg())).width == 800

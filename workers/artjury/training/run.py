@@ -1,0 +1,74 @@
+"""What every training run has: a checkpoint to write, a report beside it, and a voice."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from torch import Tensor
+
+from artjury.checkpoint import Provenance, save_checkpoint
+from artjury.failures import BadItem, Misconfigured
+from artjury.report import Report, show
+from artjury.training.datasets import Work
+from artjury.training.features import CONSOLE, Extractor
+
+FEWEST_WORKS = 10
+_SHOWN = 10
+
+
+class Run:
+    def __init__(self, title: str, out: Path, extractor: Extractor) -> None:
+        """Refuses now what would only fail after the work."""
+        if out.suffix != ".safetensors" or out.is_dir():
+            raise Misconfigured(f"{out}: the checkpoint must be a file that ends in .safetensors.")
+        if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
+            raise Misconfigured(f"{out.parent} is not a folder that can be written to.")
+        self.out, self.extractor, self.report = out, extractor, Report(title)
+        self._left_out: list[tuple[str, str]] = []
+
+    def say(self, text: str) -> None:
+        _print(text)
+        self.report.text(text)
+
+    def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        self.report.heading(title)
+        self.report.table(header, rows)
+        cells = [[show(cell) for cell in row] for row in [header, *rows]]
+        first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+        print(f"\n{title}")
+        for name, *figures in cells:
+            print(name.ljust(first), *map(str.rjust, figures, widths), sep="  ")
+
+    def usable(self, works: Sequence[Work]) -> list[Work]:
+        """Those whose picture was found and, as far as is known, can be read."""
+        kept, lost = [], []
+        for work in works:
+            if problem := self.extractor.problems.get(work.path) if work.path else work.problem:
+                lost.append((work.name, problem))
+            else:
+                kept.append(work)
+        for name, problem in lost[:_SHOWN]:
+            _print(f"Left out {name}: {problem}")
+        if len(lost) > _SHOWN:
+            _print(f"Left out {len(lost) - _SHOWN} more.")
+        self._left_out += lost
+        if len(kept) < FEWEST_WORKS:
+            raise BadItem(
+                f"Only {len(kept)} of the {len(works)} pictures can be used, and training needs "
+                f"{FEWEST_WORKS}. If they are in another folder, name it with --images."
+            )
+        return kept
+
+    def finish(self, tensors: Mapping[str, Tensor], provenance: Provenance) -> None:
+        report = self.out.with_suffix(".html")
+        save_checkpoint(self.out, tensors, provenance)
+        if self._left_out:
+            self.report.heading(f"{len(self._left_out)} pictures left out")
+            self.report.table(["Picture", "Cause"], self._left_out)
+        self.report.write(report)
+        _print(f"\nWrote {self.out} and {report}")
+
+
+def _print(text: str) -> None:
+    """A name from a table must not steer the terminal."""
+    CONSOLE.print("".join(c if c.isprintable() or c == "\n" else "?" for c in text))

@@ -1,0 +1,78 @@
+"""`artjury train shipped`: both checkpoints of the package, from public data and prompts."""
+
+from pathlib import Path
+from random import Random
+
+import torch
+from torch import Tensor
+
+from artjury.aansps.scorer import SCORES
+from artjury.checkpoint import Head, Provenance
+from artjury.sources.folders import is_meant_as_picture, walk
+from artjury.sources.table import read_table
+from artjury.training import prompts
+from artjury.training.attributes import fit_attributes
+from artjury.training.beauty import fit_total
+from artjury.training.datasets import describe_source, read_scores, read_styles
+from artjury.training.degradations import TAUGHT, UNSEEN
+from artjury.training.features import Extractor, View
+from artjury.training.lessons import lessons_from
+from artjury.training.run import Run
+from artjury.training.train_style import train_style
+from artjury.training.trials import try_attributes, try_total
+
+# The mean total of APDDv2's training part. Lay raters are harsher than its artists.
+_APDD_MEAN = 6.43
+# Rated works kept back to test the attributes; rated and unrated works damaged to teach them.
+_HELD, _RATED_LESSONS, _UNRATED_LESSONS = 96, 220, 80
+
+
+def train_shipped(
+    ratings: Path, styles: Path, gallery: Path, out: Path, extractor: Extractor
+) -> None:
+    style_run = Run("The shipped style head", out / "style.safetensors", extractor)
+    run = Run("The shipped AANSPS scores", out / "aansps.safetensors", extractor)
+    table, labels = ratings / "ratings.csv", styles / "labels.csv"
+    rated = run.usable(read_scores(table, None, "beauty", (1, 9), lambda _: None))
+    styled = style_run.usable(read_styles(labels, None, style_run.say))
+    priors = prompts.priors(prompts.text_tower())
+    unrated = train_style(style_run, labels, styled, priors.style)
+
+    paths = [work.path for work in rated if work.path]
+    x = extractor.embeddings([View(path) for path in paths])
+    y = torch.tensor([work.scores[0] for work in rated])
+    y += _APDD_MEAN - y.mean()
+
+    def total(rows: Tensor) -> Head:
+        return fit_total(x[rows], y[rows], priors.scores[:, 0], unrated)
+
+    half = {row.text("file"): row.text("category") for row in read_table(table, "file")}
+    halves = {
+        name: torch.tensor([half[work.name] == name for work in rated])
+        for name in sorted(set(half.values()))
+    }
+    measured = try_total(run, total, x, y, halves)
+
+    order = Random(0).sample(range(len(paths)), len(paths))
+    held, kept = order[:_HELD], order[_HELD:]
+    varied = Random(0).sample([work.path for work in styled if work.path], _UNRATED_LESSONS)
+    taught = [paths[row] for row in kept[:_RATED_LESSONS]] + varied
+    unseen = [paths[row] for row in held] + list(filter(is_meant_as_picture, walk(gallery)))
+    lessons = lessons_from(extractor, taught, TAUGHT, weakest=0.3)
+    trial, final = (
+        fit_attributes(total(torch.tensor(rows)), priors.scores[:, 1:], unrated, lessons)
+        for rows in (kept, order)
+    )
+    measured |= try_attributes(run, trial, lessons_from(extractor, unseen, UNSEEN, weakest=0.5))
+
+    provenance = Provenance(
+        kind="aansps",
+        recipe="shipped",
+        sources=[describe_source(table, rated), describe_source(labels, styled)],
+        basis={name: "human-rated" if name == "total" else "model-labelled" for name in SCORES},
+        measured={**measured},
+    )
+    tensors = final._replace(centres=final.centres.half()).tensors("scores")
+    run.finish(
+        tensors | priors.category.tensors("category") | {"prompts": priors.scores}, provenance
+    )
