@@ -18,7 +18,7 @@ x-fleet: &fleet
 x-health: &health
   interval: 10s
   timeout: 10s
-  # The first start downloads and compiles the models.
+  # The first start downloads the models.
   start_period: 30m
 
 x-artjury: &artjury

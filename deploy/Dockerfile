@@ -4,9 +4,9 @@
 
 FROM python:3.11.14-slim-bookworm
 
-# Workers compile their models as they start, which takes g++. Health checks use curl.
+# On a GPU, Triton compiles the workers' kernels with gcc. Health checks use curl.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends curl g++ \
+    && apt-get install --yes --no-install-recommends curl gcc libc6-dev \
     && rm -rf /var/lib/apt/lists/*
 
 # The dependencies are gigabytes, so a change to the code leaves their layer alone.
@@ -30,7 +30,7 @@ ENV ARTJURY_DATA_DIR=/data \
     ARTJURY_WEB__HOST=0.0.0.0 \
     HF_HOME=/cache/huggingface \
     HF_HUB_DISABLE_TELEMETRY=1 \
-    TORCHINDUCTOR_CACHE_DIR=/cache/inductor \
+    TRITON_CACHE_DIR=/cache/triton \
     XDG_CACHE_HOME=/cache
 
 EXPOSE 8000 9464

@@ -11,7 +11,7 @@ import aiohttp
 import yaml
 from PIL import Image
 
-from artjury.stages.desk import open_desk
+from artjury.jury.desk import open_desk
 from artjury_contracts.upload import Upload
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.services.servers import Server, free_port

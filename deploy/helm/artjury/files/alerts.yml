@@ -17,7 +17,7 @@ groups:
           description: >-
             Its work waits in Kafka, and its lag is not reported. Read the worker's log: a bad
             setting ends it with a message, and "waiting to start" names a service that is away.
-            A first start may still be downloading or compiling a model.
+            A first start may still be downloading a model.
 
       - alert: ArtjuryStagePaused
         expr: max by (job, stage) (artjury_paused{job="artjury"}) > 0

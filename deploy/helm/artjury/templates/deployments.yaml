@@ -24,7 +24,7 @@ spec:
   {{- if or $web (not $.Values.keda.enabled) }}
   replicas: {{ $component.replicas }}
   {{- end }}
-  # A first start downloads and compiles the models.
+  # A first start downloads the models.
   progressDeadlineSeconds: 1800
   {{- if $gpu }}
   # There may be no spare GPU for the new pod to start on, and work can wait in Kafka.
