@@ -119,18 +119,10 @@ def test_nothing_to_evaluate_is_an_error():
         gather(["show"])
 
 
-def test_every_file_and_row_of_a_large_open_call_is_accounted_for():
-    pictures = [f"show/entrant {n % 30}/IMG_{n // 30}.jpg" for n in range(300)]
-    put(*pictures)
-    rows = [f"{name.removeprefix('show/').upper()};Nº {n}" for n, name in enumerate(pictures[:280])]
-    rows += ["", ";No picture", "lost.jpg;Lost", "entrant 0/IMG_0.jpg;Again"]
+def test_two_rows_that_name_one_picture_are_two_works():
+    put("a.jpg")
     said = []
-    sources = ["show", catalogue("Spring show;", "Image;Title", *rows, name="show/entries.csv")]
-    entries = gather(sources, say=said.append)
-    assert len({entry.id for entry in entries}) == len(entries) == 303
-    assert set(files(e for e in entries if not e.problem)) == set(pictures)
-    titles = dict(zip((e.metadata.get("title") for e in entries), files(entries), strict=True))
-    assert all(titles[f"Nº {n}"] == pictures[n] for n in range(280))
-    assert [e.metadata["title"] for e in entries if e.problem] == ["No picture", "Lost"]
-    assert len(said) == 1
+    first, second = gather([catalogue("file,artist", "a.jpg,Anna", "A.JPG,Ben")], say=said.append)
+    assert first.id != second.id
+    assert (first.image, second.metadata) == (second.image, {"artist": "Ben"})
     assert "More than one row names" in said[0]

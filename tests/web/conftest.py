@@ -6,8 +6,8 @@ import aiohttp
 import pytest
 from PIL import Image
 
+from artjury.jury.desk import open_desk
 from artjury.settings import Settings
-from artjury.stages.desk import open_desk
 from artjury.stages.pipeline import STAGES
 from artjury.web.app import listening
 from artjury_loadtest import trivial

@@ -38,7 +38,7 @@ async def test_a_json_upload_is_found_at_its_location_whatever_its_id(open_site,
 
 
 async def test_an_accepted_upload_survives_a_restart(open_site, monkeypatch):
-    monkeypatch.setattr("artjury.stages.desk._PATIENCE", 0)
+    monkeypatch.setattr("artjury.jury.desk._PATIENCE", 0)
     async with open_site(run_stages=False) as site:
         status, accepted = await site.post(site.picture())
     assert status == 202

@@ -89,7 +89,7 @@ async def test_a_selection_is_paged_and_downloaded_and_fits_a_phone(site, page):
 
     await page.get_by_role("searchbox").fill("study")
     await enter(page, page.get_by_role("button", name="Search"))
-    await page.get_by_role("link", name="Aesthetic score").click()
+    await page.get_by_role("link", name="Aesthetic", exact=True).click()
     await page.get_by_role("link", name="Next page").click()
     await expect(page.locator(".card h2")).to_have_text(["Study 1", "Study 0"])
     async with page.expect_download() as download:
@@ -113,3 +113,18 @@ async def test_results_arrive_without_losing_what_is_being_chosen(site, page):
     await expect(page.locator(".critique")).to_have_text("Calm.")
     await expect(choice).to_be_focused()
     await expect(choice).to_have_value("cubism")
+
+
+async def test_a_dropped_folder_is_added_and_its_other_files_are_accounted_for(
+    site, page, tmp_path
+):
+    for name in ["show/anna/1.png", "show/ben/1.png", "show/.DS_Store", "show/entries.csv"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(site.picture())
+    await page.goto("/")
+    devtools = await page.context.new_cdp_session(page)
+    held = {"items": [], "files": [str(tmp_path / "show")], "dragOperationsMask": 1}
+    for step in ["dragEnter", "dragOver", "drop"]:
+        await devtools.send("Input.dispatchDragEvent", {"type": step, "x": 9, "y": 9, "data": held})
+    await expect(page.locator(".card h2")).to_have_text(["1.png", "1.png"], timeout=20_000)
+    await expect(page.get_by_role("status")).to_contain_text("show/entries.csv was not added")

@@ -5,11 +5,15 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from artjury.lvlm.settings import ProviderName
+
 if TYPE_CHECKING:
     from artjury.settings import Settings
 
 
-def serve(*, host: str | None = None, port: int | None = None, lvlm: str | None = None) -> None:
+def serve(
+    *, host: str | None = None, port: int | None = None, lvlm: ProviderName | None = None
+) -> None:
     """Serve the gallery and the HTTP API. The models run here, unless Kafka is configured.
 
     Parameters
@@ -19,7 +23,7 @@ def serve(*, host: str | None = None, port: int | None = None, lvlm: str | None 
     port
         Unset, 8000. 0 takes any that is free.
     lvlm
-        Who writes the critiques: local, openai, gemini, qwen, anthropic, or none.
+        Who writes the critiques. With `local` and `none`, no picture leaves this machine.
     """
     from artjury.runtime.logs import configure_logs
     from artjury.settings import load_settings
@@ -32,8 +36,8 @@ def serve(*, host: str | None = None, port: int | None = None, lvlm: str | None 
 
 
 async def _serve(settings: "Settings") -> None:
+    from artjury.jury.desk import open_desk
     from artjury.runtime.worker import told_to_stop
-    from artjury.stages.desk import open_desk
     from artjury.web.app import listening
 
     async with open_desk(settings) as desk, listening(desk) as url:

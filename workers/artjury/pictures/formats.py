@@ -19,7 +19,7 @@ ENDINGS = {
 # Pillow would also open EPS, by running Ghostscript, and dozens of formats that nobody sends.
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000", "GIF", "BMP")
 _NAMES = "JPEG, PNG, TIFF, WebP, AVIF, HEIC, JPEG 2000, GIF or BMP"
-_TOO_LARGE = f"the picture is past the limit of {MAX_PIXELS // 10**6} megapixels, {MAX_SIDE} a side"
+_TOO_LARGE = f"the picture is over {MAX_PIXELS // 10**6} megapixels, or {MAX_SIDE:,} px a side"
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from aiohttp import web
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from artjury.storage.browsing import Page
@@ -81,7 +82,7 @@ def _paths(filters: list[Part]) -> Part:
 
 @cache
 def document() -> Part:
-    models = [Accepted, Correction, Evaluation, Page, Query, Upload]
+    models: list[type[BaseModel]] = [Accepted, Correction, Evaluation, Page, Query, Upload]
     _, found = models_json_schema([(one, "validation") for one in models], ref_template=_REFERENCE)
     filters = found["$defs"].pop("Query")["properties"]
     return {

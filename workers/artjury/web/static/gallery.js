@@ -98,6 +98,9 @@ async function filesIn(entry) {
 }
 
 if (picker) {
+  sessionStorage.selection = location.search;
+  const chosen = document.querySelector(".chips [aria-current]");
+  if (chosen) chosen.parentElement.scrollLeft = chosen.offsetLeft - 80;
   picker.addEventListener("change", () => {
     upload([...picker.files].map((file) => [file.name, file]));
     picker.value = "";
@@ -117,6 +120,8 @@ if (picker) {
   });
   addEventListener("beforeunload", (event) => sending && event.preventDefault());
 }
+
+document.querySelector("#back")?.setAttribute("href", `/${sessionStorage.selection ?? ""}`);
 
 addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
