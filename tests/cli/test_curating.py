@@ -43,14 +43,16 @@ def test_an_open_call_ends_with_every_file_and_row_in_the_export(tmp_path, monke
 
     assert run("evaluate", "show", "entries.csv", "--json") == 1
     assert "statement.pdf: it is not a picture" in capfd.readouterr().err
-    works = {row["title"]: row for row in exported()}
-    assert len(works) == 302
+    everything = exported()
+    works = {row["title"]: row for row in everything}
+    assert len(everything) == 302
+    assert {str(tmp_path / "show" / name) for name in names} < {row["source"] for row in everything}
     assert all(works[f"Été nº {n}"]["source"].endswith(names[n]) for n in range(290))
     failed = {title for title, row in works.items() if row["status"] != "complete"}
     assert failed == {"Été nº 0", "No picture", "Lost"}
     assert works["Styled"]["style"] == "post_impressionism"
 
-    totals = sorted(float(row["aansps_total"] or 0) for row in works.values())
+    totals = sorted(float(row["aansps_total"] or 0) for row in everything)
     shortlist = exported("--sort", "aansps", "--top", "5")
     assert [float(row["aansps_total"]) for row in shortlist] == totals[:-6:-1]
 

@@ -12,6 +12,9 @@ from artjury.pictures.formats import ENDINGS, format_of
 
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
+# Path's own raise for a name that is too long, or in a folder that is closed to the user.
+is_file, is_folder = os.path.isfile, os.path.isdir
+
 
 def absolute(path: Path) -> Path:
     """One spelling for each file. A link to a file is a work of its own, under its own name."""
@@ -35,7 +38,7 @@ def walk(folder: Path, seen: set[str] | None = None) -> Iterator[Path]:
         return
     for child in children:
         path = Path(child.path)
-        if os.path.isdir(path) and not is_hidden(path):  # noqa: PTH112  It never raises.
+        if is_folder(path) and not is_hidden(path):
             yield from walk(path, seen)
         else:
             yield path
@@ -45,9 +48,9 @@ def is_meant_as_picture(path: Path) -> bool:
     """A damaged picture counts by its ending, and one that was misnamed by its content."""
     if path.suffix.lower() in ENDINGS:
         return True
+    if not is_file(path):
+        return False
     try:
-        if not path.is_file():
-            return False
         with path.open("rb") as file:
             return format_of(file.read(16)) is not None
     except OSError:
@@ -63,13 +66,13 @@ class Finder:
     """Finds a name beside the catalogue, or anywhere among the other sources."""
 
     def __init__(self, beside: Path, others: list[Path]) -> None:
-        self._roots = [beside, *(other for other in others if other.is_dir())]
+        self._roots = [beside, *(other for other in others if is_folder(other))]
         self._searched = others or [beside]
 
     def find(self, name: str) -> Path:
         """Raises `BadItem` if no file, or more than one, goes by this name."""
         for root in self._roots:
-            if os.path.isfile(root / name):  # noqa: PTH113  It never raises.
+            if is_file(root / name):
                 return absolute(root / name)
         matches = self._matches(PureWindowsPath(name))
         if not matches:
@@ -95,7 +98,7 @@ class Finder:
         """Each file and its depth, under every tail of its path, with and without its ending."""
         index: dict[tuple[str, ...], dict[Path, int]] = defaultdict(dict)
         for source in self._searched:
-            for path in walk(source) if source.is_dir() else [source]:
+            for path in walk(source) if is_folder(source) else [source]:
                 if is_hidden(path) or not is_meant_as_picture(path):
                     continue
                 depth = max(len(path.parts) - len(source.parts), 1)

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from artjury.failures import BadItem
 from artjury.sources import catalogue
-from artjury.sources.folders import absolute, is_hidden, is_meant_as_picture, walk
+from artjury.sources.folders import (
+    absolute,
+    is_file,
+    is_folder,
+    is_hidden,
+    is_meant_as_picture,
+    walk,
+)
 from artjury.sources.places import is_address, upload_at
 from artjury_contracts.categories import Category
 from artjury_contracts.styles import Style
@@ -58,17 +65,17 @@ def _place(source: str) -> Path | str:
     if is_address(source):
         return source
     path = Path(os.path.expanduser(source))  # noqa: PTH111  Path's own raises on `~draft.jpg`.
-    return path.resolve() if path.is_dir() else absolute(path)
+    return path.resolve() if is_folder(path) else absolute(path)
 
 
 def _is_catalogue(path: Path) -> bool:
-    return path.suffix.lower() in catalogue.ENDINGS and not path.is_dir()
+    return path.suffix.lower() in catalogue.ENDINGS and not is_folder(path)
 
 
 def _uploads(place: Path | str, catalogues: set[Path], say: Say) -> Iterator[Upload]:
-    if isinstance(place, str) or place.is_file():
+    if isinstance(place, str) or is_file(place):
         yield upload_at(str(place))
-    elif place.is_dir():
+    elif is_folder(place):
         yield from _pictures_in(place, catalogues, say)
     else:
         yield upload_at(str(place), "there is no such file or folder")

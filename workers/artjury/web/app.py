@@ -76,10 +76,8 @@ async def _explained(request: web.Request, handler: Handler) -> web.StreamRespon
         return response
     except (BadItem, ValidationError) as error:
         return _failure(request, 400, describe(error))
-    except ServiceDown as error:
+    except (ServiceDown, OSError) as error:
         return _failure(request, 503, describe(error))
-    except ConnectionError:
-        return _failure(request, 400, "The connection was lost.")
 
 
 def _failure(request: web.Request, status: int, cause: str) -> web.Response:
