@@ -159,7 +159,7 @@ class LocalModel:
         asked = {
             (row, number): question
             for row in range(len(instructions))
-            for number, question in enumerate(questions, len(_SENTENCES))
+            for number, question in enumerate(questions)
         }
         logits = reading.read(asked, self._rating_words).cpu()
         odds = logits[:, 1::2] - logits[:, ::2]

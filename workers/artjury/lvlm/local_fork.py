@@ -23,6 +23,7 @@ class Fork:
         self._caches: dict[Branch, Any] = {}
 
     def share(self, texts: list[list[int]]) -> None:
+        self._caches.clear()
         self._read(texts[0], self._trunk)
 
     def read(self, branches: dict[Branch, list[int]], among: list[int] | None = None) -> Tensor:

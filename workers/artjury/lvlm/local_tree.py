@@ -21,7 +21,7 @@ Branch = tuple[int, int]
 """A picture's place in the batch, and a number for the question."""
 
 _TRUNK, _PADDING = -1, -2
-_ROOM = 256
+_ROOM = 384
 
 
 class TreeReader:
@@ -59,11 +59,13 @@ class Tree:
         lengths = [picture.shape[-2] for picture in pictures]
         longest = max(lengths)
         self._cache = torch.stack([_lengthen(p, longest + _ROOM) for p in pictures], dim=2)
-        self._owners = self._grid([[_TRUNK] * length for length in lengths], _PADDING)
-        self._lengths = {(row, _TRUNK): length for row, length in enumerate(lengths)}
+        self._pictures = self._grid([[_TRUNK] * length for length in lengths], _PADDING)
+        self._picture_lengths = {(row, _TRUNK): length for row, length in enumerate(lengths)}
+        self._owners, self._lengths = self._pictures, self._picture_lengths.copy()
 
     def share(self, texts: list[list[int]]) -> None:
-        """Append to each picture's trunk, for the branches that start from now on."""
+        """Cut off every branch, and put a text after each picture for new branches to see."""
+        self._owners, self._lengths = self._pictures, self._picture_lengths.copy()
         self.read({(row, _TRUNK): tokens for row, tokens in enumerate(texts)})
 
     def read(self, branches: dict[Branch, list[int]], among: list[int] | None = None) -> Tensor:
