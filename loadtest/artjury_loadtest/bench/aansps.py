@@ -28,8 +28,14 @@ def on_cpu() -> list[Row]:
         for batch in (1, 4)
     }
     rates = race({"ours": _ours(network, ModelSettings(device="cpu"), 4), **sides})
-    ours, best = rates.pop("ours"), max(rates, key=rates.__getitem__)
-    return [Row("AANSPS on the CPU", ours, f"Eager fp32, {best}", rates[best], target=4.5)]
+    peers = [
+        max((side for side in sides if side.startswith(layout)), key=rates.__getitem__)
+        for layout in LAYOUTS
+    ]
+    return [
+        Row("AANSPS on the CPU", rates["ours"], f"Eager fp32, {peer}", rates[peer], target=4.5)
+        for peer in peers
+    ]
 
 
 def on_gpu() -> list[Row]:

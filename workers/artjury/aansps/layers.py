@@ -9,6 +9,9 @@ from torch.nn import functional as F
 from artjury.aansps.network import MEAN, POOLED_SIDE, SIDE, STD
 from artjury.vision.hardware import Target
 
+# From this size of map, it is cheaper to put a gate on the weights and pack them anew.
+_LARGE_SIDE = 48
+
 
 class _Conv:
     def __init__(self, weight: Tensor, bias: Tensor, stride: int, target: Target) -> None:
@@ -19,7 +22,8 @@ class _Conv:
         self.bias = target.exact(bias) if self.onednn else target.fast(bias)
         self._packed: Tensor | None = None
 
-    def __call__(self, x: Tensor, *, silu: bool) -> Tensor:
+    def __call__(self, x: Tensor, *, silu: bool, weight: Tensor | None = None) -> Tensor:
+        """With oneDNN, `weight` stands in for the layer's own."""
         if not self.onednn:
             y = F.conv2d(x, self.weight, self.bias, self.stride, self.padding, 1, self.groups)
             return F.silu(y, inplace=True) if silu else y
@@ -29,7 +33,8 @@ class _Conv:
             self._packed = pack(self.weight, *geometry, x.shape)
         activation = "swish" if silu else "none"
         convolve: Callable[..., Tensor] = torch.ops.mkldnn._convolution_pointwise
-        return convolve(x, self._packed, self.bias, *geometry, activation, [], "")
+        weight = self._packed if weight is None else weight
+        return convolve(x, weight, self.bias, *geometry, activation, [], "")
 
 
 class Stem:
@@ -66,13 +71,16 @@ class Depthwise:
 class Pointwise:
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
         self.conv, self.width = _Conv(weight, bias, 1, target), len(weight)
+        self.weight = weight
 
     def expand(self, x: Tensor) -> Tensor:
         return self.conv(x, silu=True)
 
     def project(self, x: Tensor, gate: Tensor, residual: Tensor | None) -> Tensor:
-        """`x` is scaled by `gate` in place."""
-        rows = x.permute(0, 2, 3, 1).view(len(x), x.shape[2], -1)  # Whole rows vectorise well.
-        rows.mul_(gate.to(x.dtype).repeat(1, x.shape[3])[:, None])
-        y = self.conv(x, silu=False)
+        """`x` may be scaled by `gate` in place."""
+        gate = gate[:, :, None, None]
+        if self.conv.onednn and len(x) == 1 and x.shape[2] >= _LARGE_SIDE:
+            y = self.conv(x, silu=False, weight=(self.weight * gate).to(x.dtype))
+        else:
+            y = self.conv(x.mul_(gate.to(x.dtype)), silu=False)
         return y if residual is None else y.add_(residual)
