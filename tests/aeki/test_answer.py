@@ -62,6 +62,7 @@ def test_an_answer_is_found_and_is_clean_only_as_bare_json(text, clean):
         (reply([101, -1, 70, 75]), "Contrast_Harmony.* is 101. .*Rhythm_Flow.* is -1."),
         (reply([float("nan"), 80, 70, 75]), "is NaN"),
         (reply(["88", 80, 70, 75]), 'is "88"'),
+        (reply([0.35, 0.25, 0.25, 0.15]), "not weights or fractions"),
         (reply([True, 80, 70, 75]), "is true"),
         (reply([{"score": 88}, 80, 70, 75]), "is an object"),
         (reply().replace("88", "9" * 5000), "is Infinity"),
@@ -99,14 +100,18 @@ def test_a_runaway_reply_is_refused_quickly(unit, size):
 
 prose = st.text().filter(lambda text: "{" not in text)
 json_values = st.recursive(
-    st.none() | st.booleans() | st.floats() | st.integers(-9, 109) | st.text(max_size=8),
+    st.none()
+    | st.booleans()
+    | st.floats().filter(lambda n: not 0 < n < 1)
+    | st.integers(-9, 109)
+    | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),
     max_leaves=8,
 )
 
 
 @seeded
-@given(prose, st.lists(st.floats(0, 100), min_size=4, max_size=4), prose)
+@given(prose, st.lists(st.floats(1, 100), min_size=4, max_size=4), prose)
 def test_valid_scores_survive_any_prose_around_them(before, scores, after):
     answer = parse_critique(before + reply(scores) + after, Style.BAROQUE)
     assert list(answer.sub_scores.values()) == scores

@@ -9,6 +9,9 @@ from artjury.study.replies import naive_format, naive_score
     ("reply", "score"),
     [
         ("85", 85),
+        ("85.5555", 85.5555),
+        ("75. The image is serene.", 75),
+        ("3 figures stand in a field.", None),
         ("**Score: 72.5/100**", 72.5),
         ("On a scale from 0 to 100, I would rate it 64.", 64),
         ("Painted in 1889 with 3 figures, it earns 90 out of 100.", 90),

@@ -88,6 +88,10 @@ def parse_critique(reply: str, style: Style | None) -> Answer:
         for key in SCORE_KEYS.values()
         if not (isinstance(scores.get(key), float) and 0 <= scores[key] <= 100)
     ]
+    # Small models copy the weights, or answer on a scale of 0 to 1.
+    numbers = [] if faults else [scores[key] for key in SCORE_KEYS.values()]
+    if numbers and max(numbers) <= 1 and not all(number.is_integer() for number in numbers):
+        faults.append('"Sub_Scores" must be your own scores out of 100, not weights or fractions.')
     if style and _style(found.get("Style_Anchor")) != style:
         given = _shown(found, "Style_Anchor")
         faults.append(f'"Style_Anchor" must be "{STYLE_NAMES[style]}", but is {given}.')

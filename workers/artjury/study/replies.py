@@ -11,7 +11,7 @@ NAIVE_PROMPT = "As an art critic, score this picture's aesthetics from 0 to 100,
 NAIVE_JSON_PROMPT = f'{NAIVE_PROMPT} Answer in JSON, with the keys "score" and "critique".'
 
 _SCALE = re.compile(r"\b[01] ?(?:to|and|[-\N{EN DASH}]) ?100\b")
-_NUMBER = r"(?<![\d.,-])(\d{1,3}(?:\.\d{1,3})?)(?![\w%]|[.,]\d)"
+_NUMBER = r"(?<![\d.,-])(\d{1,3}(?:\.\d{1,20})?)(?![\w%]|[.,]\d)"
 _NO_OTHER_SCALE = r"(?! ?(?:/|out of))"
 # In order of trust. A score on another scale, such as 8/10, is not what was asked for.
 _SCORES = [
@@ -20,7 +20,7 @@ _SCORES = [
         rf"\b(?:overall|final|total)\b[^\d.\n]{{0,40}}{_NUMBER} ?(?:/|out of) ?100\b",
         rf"{_NUMBER} ?(?:/|out of) ?100\b",
         rf"\b(?:scores?d?|rated?|rating|give)\b[^\d.\n]{{0,60}}{_NUMBER}{_NO_OTHER_SCALE}",
-        rf"^\W{{0,9}}{_NUMBER}\W*$",
+        rf"^\W{{0,9}}(?!1\.\s){_NUMBER}(?:\.?\s*$|\.\s|\n)",
     )
 ]
 

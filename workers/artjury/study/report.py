@@ -16,7 +16,8 @@ from artjury_contracts.styles import Principle, Style
 
 _ASSEMBLED = (
     "The local provider's AEKI verdicts are assembled in code. They are always well formed, "
-    "which says nothing of the model, so they are not counted here."
+    "which says nothing of the model, so they are not counted here. Its raw replies are cut "
+    "off at a fixed length, and one that is cut off is invalid."
 )
 
 
