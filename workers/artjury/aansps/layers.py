@@ -11,6 +11,8 @@ from artjury.vision.hardware import Target
 
 # From this size of map, it is cheaper to put a gate on the weights and pack them anew.
 _LARGE_SIDE = 48
+# Rows of the canvas that pool to exactly 19, so that no pooling window spans two strips.
+_STRIP = 80
 
 
 class _Conv:
@@ -42,18 +44,23 @@ class Stem:
 
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
         weight = weight / torch.tensor(STD).view(3, 1, 1)
-        self.dtype = target.dtype
         self.conv = _Conv(F.pad(weight, (0, 0, 0, 0, 0, 1)), bias, 2, target)
         # A whole row of means, as arithmetic over a last dimension of 4 is not vectorised.
         self.shift = target.exact(-torch.tensor([*MEAN, 0]).repeat(SIDE, 1))
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        x = (
-            torch.add(self.shift, pixels.float(), alpha=1 / 255)
-            .to(self.conv.weight.dtype)
-            .permute(0, 3, 1, 2)
+        """A CPU takes it in strips, as the whole map would be fetched from the system each time."""
+        rows = SIDE if pixels.is_cuda else _STRIP
+        strips = [self._strip(pixels, top, rows) for top in range(0, SIDE, rows)]
+        return torch.cat(strips, 2)
+
+    def _strip(self, pixels: Tensor, top: int, rows: int) -> Tensor:
+        above = min(top, 2)  # The convolution's own padding is right for the first strip only.
+        x = torch.add(self.shift, pixels[:, top - above : top + rows].float(), alpha=1 / 255)
+        y = self.conv(x.to(self.conv.weight.dtype).permute(0, 3, 1, 2), silu=True)
+        return F.adaptive_avg_pool2d(
+            y[:, :, above // 2 :], (POOLED_SIDE * rows // SIDE, POOLED_SIDE)
         )
-        return F.adaptive_avg_pool2d(self.conv(x, silu=True), POOLED_SIDE).to(self.dtype)
 
 
 class Depthwise:
