@@ -54,7 +54,7 @@ def test_each_score_is_learnt_from_its_own_filled_cells():
 
 
 def test_the_total_follows_ratings_near_them_and_the_prompt_far_from_them():
-    rated, unrated = torch.randn(2, 80, MEANING) / MEANING**0.5
+    rated, unrated = torch.randn(2, 80, EMBEDDING) / MEANING**0.5
     rated[:, 0], unrated[:, 0] = 0, unrated[:, 0] * 5
     totals = 5 + torch.randn(80)
     head = fit_total(rated, totals, torch.eye(MEANING)[0], unrated)

@@ -22,6 +22,9 @@ SHIPPED = Path(__file__).with_name("shipped")
 # Features come in this order: SigLIP2's own vector, its texture, then EfficientNet's.
 MEANING, EMBEDDING = WIDTH, 2 * WIDTH
 
+# Corrections fade out for a picture whose nearest centre is less near than this.
+_FAMILIAR = 0.55
+
 Kind = Literal["style", "aansps"]
 
 
@@ -48,7 +51,11 @@ class Head(NamedTuple):
 
     def __call__(self, features: Tensor) -> Tensor:
         linear = features[:, : len(self.weight)] @ self.weight + self.bias
-        return linear + self.nearness(features) @ self.corrections
+        if not len(self.centres):
+            return linear
+        nearness = self.nearness(features)
+        familiar = torch.tanh((nearness.amax(1, keepdim=True) / _FAMILIAR) ** 4)
+        return linear + familiar * (nearness @ self.corrections)
 
     def tensors(self, name: str) -> dict[str, Tensor]:
         return {f"{name}.{part}": tensor for part, tensor in self._asdict().items()}

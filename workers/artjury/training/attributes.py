@@ -6,13 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from artjury.checkpoint import MEANING, Head
+from artjury.checkpoint import EMBEDDING, MEANING, Head
 from artjury.training.lessons import Lessons, Pairs
 from artjury.training.ridge import levelling
 from artjury_contracts.categories import Attribute
 
 # An attribute is this share of the total's distance from its mean, plus a part of its own.
-SHARED, OWN_SPREAD = 0.7, 0.7
+SHARED, OWN_SPREAD = 0.6, 0.8
 
 # Points lost to each kind of damage at full strength.
 _DROP, _OTHER_DROP = 3.5, 0.4
@@ -25,7 +25,8 @@ _SIDE_DROPS = {
 }
 _OVERALL_DROP = 1.2
 
-_UNTOUCHED_WEIGHT, _RESAVED_WEIGHT, _PENALTY = 0.5, 10.0, 0.004
+# Beside a weight of 1 for each kind of damage.
+_UNTOUCHED_WEIGHT, _HARMLESS_WEIGHT, _PENALTY = 1.0, 10.0, 0.003
 _MIX = (0.4, 0.3, 0.3)
 
 
@@ -42,24 +43,25 @@ def fit_attributes(total: Head, prompts: Tensor, unrated: Tensor, lessons: Lesso
     and untouched paintings stay near what the prompts say of them.
     """
     untouched = lessons.resaved.before
+    harmless = lessons.resaved.after - untouched
     centre = untouched.mean(0)
-    start = F.pad(_own_directions(total, prompts, unrated), (0, 0, 0, len(centre) - MEANING))
+    start = F.pad(_own_directions(total, prompts, unrated), (0, 0, 0, len(centre) - EMBEDDING))
     rows = [
         _Rows(untouched - centre, (untouched - centre) @ start, _UNTOUCHED_WEIGHT),
-        _changes(total, lessons.resaved, torch.zeros(len(Attribute)), _RESAVED_WEIGHT),
-        *(_changes(total, pairs, _drops(aim), 1) for aim, pairs in lessons.damaged.items()),
+        _Rows(harmless, torch.zeros(len(harmless), len(Attribute)), _HARMLESS_WEIGHT),
+        *(_changes(total, pairs, _drops(aim)) for aim, pairs in lessons.damaged.items()),
     ]
     weight = F.pad(_solve(rows, start, levelling(untouched, _MIX)), (1, 0))
     shares = torch.tensor([1.0, *[SHARED] * len(Attribute)])
     bias = total.bias * shares + total(untouched).mean() * (1 - shares) - centre @ weight
-    weight[:MEANING] += total.weight * shares
+    weight[:EMBEDDING] += total.weight * shares
     return total._replace(weight=weight, bias=bias, corrections=total.corrections * shares)
 
 
-def _changes(total: Head, pairs: Pairs, drops: Tensor, weight: float) -> _Rows:
+def _changes(total: Head, pairs: Pairs, drops: Tensor) -> _Rows:
     strengths = torch.tensor([[view.strength] for view in pairs.views])
     shared = SHARED * (total(pairs.after) - total(pairs.before))
-    return _Rows(pairs.after - pairs.before, -strengths * drops - shared, weight)
+    return _Rows(pairs.after - pairs.before, -strengths * drops - shared, 1)
 
 
 def _solve(rows: list[_Rows], start: Tensor, factors: Tensor) -> Tensor:
@@ -72,10 +74,13 @@ def _solve(rows: list[_Rows], start: Tensor, factors: Tensor) -> Tensor:
 
 def _own_directions(total: Head, prompts: Tensor, unrated: Tensor) -> Tensor:
     """Every prompt pair also says good or bad. That is the total's job, so it is taken out."""
-    spread = torch.cov(unrated[:, :MEANING].T)
-    liked = total.weight
+    spread, liked = torch.cov(unrated.T), total.weight
+    prompts = F.pad(prompts, (0, 0, 0, EMBEDDING - MEANING))
     own = prompts - liked * (liked.T @ spread @ prompts) / (liked.T @ spread @ liked)
-    return OWN_SPREAD * own / (own * (spread @ own)).sum(0).sqrt()
+    # Several also say abstract or not. Halfway to uncorrelated, each still means what it did.
+    sizes, axes = torch.linalg.eigh((unrated @ own).T.corrcoef())
+    own = own / (unrated @ own).std(0) @ (axes * sizes**-0.25) @ axes.T
+    return OWN_SPREAD * own / (unrated @ own).std(0)
 
 
 def _drops(aim: Attribute) -> Tensor:

@@ -2,28 +2,35 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from artjury.checkpoint import MEANING, Head
-from artjury.training.ridge import ridge
+from artjury.checkpoint import EMBEDDING, MEANING, Head
+from artjury.training.ridge import levelling
 
-# Between unit vectors. A correction falls to a third at a cosine of 0.9 from its painting.
-_REACH = 5**0.5
-_NOISE = 0.2
+# Shares of SigLIP2's vector and of its texture.
+_MIX = (2 / 3, 1 / 3)
+# Heavier than the rated works alone would choose, for the sake of other collections.
+_PENALTY = 1.3
+# How fast a correction falls with distance, and how much of a miss is put down to the raters.
+_FALL_OFF, _NOISE = 0.6, 0.18
 
 
 def fit_total(rated: Tensor, totals: Tensor, prompt: Tensor, unrated: Tensor) -> Head:
     """Ratings and the text prompt have an equal say, as measured on the varied `unrated` works.
 
     What that blend gets wrong on the rated works is corrected near them only. Far from them a
-    correction would be a guess, and the blend carries over better than either half.
+    correction would be a guess, and the blend carries over better than either of its halves.
     """
-    rated, unrated = rated[:, :MEANING], unrated[:, :MEANING]
-    learnt = ridge(rated / rated.var(0).sum().sqrt(), totals[:, None]).weight[:, 0]
+    factors, eye = levelling(unrated, _MIX), torch.eye(len(rated))
+    x, y = (rated - rated.mean(0)) * factors, totals - totals.mean()
+    learnt = factors * (x.T @ torch.linalg.solve(x @ x.T + _PENALTY * eye, y))
+    prompt = F.pad(prompt, (0, EMBEDDING - MEANING))
     blend = learnt / (unrated @ learnt).std() + prompt / (unrated @ prompt).std()
-    line = torch.stack([rated @ blend, torch.ones(len(rated))], 1)
-    slope, intercept = torch.linalg.solve(line.T @ line, line.T @ totals)
-    head = Head.linear(slope * blend[:, None], intercept[None])
+    along = (rated - rated.mean(0)) @ blend
+    weight = blend * (along @ y) / (along @ along)
+    head = Head.linear(weight[:, None], (totals - rated @ weight).mean(0, keepdim=True))
     misses = totals[:, None] - head(rated)
-    head = head._replace(scale=torch.full([MEANING], _REACH), centres=rated.half().float())
-    nearness = head.nearness(rated) + _NOISE * torch.eye(len(rated))
-    return head._replace(corrections=torch.linalg.solve(nearness, misses))
+    head = head._replace(scale=factors * _FALL_OFF**0.5, centres=rated.half().float())
+    return head._replace(
+        corrections=torch.linalg.solve(head.nearness(rated) + _NOISE * eye, misses)
+    )

@@ -173,9 +173,10 @@ def _split(table: Path, say: Say) -> tuple[list[Row], list[Part]]:
         return rows, [_part(row) for row in rows]
     names = [row.text(*PICTURE_COLUMNS).casefold() for row in rows]
     beside = {part: table.with_name(f"{part}.csv") for part in _PARTS.values()}
-    files = {part: _rows(path) for part, path in beside.items() if path.is_file()}
+    present = [part for part, path in beside.items() if path.is_file()]
+    files = {part: _rows(beside[part]) for part in present if len(present) > 1}
     listed = {row.text(*PICTURE_COLUMNS).casefold(): part for part in files for row in files[part]}
-    if len(files) > 1 and (table == beside["train"] or listed.keys() == set(names)):
+    if files and (table == beside["train"] or listed.keys() == set(names)):
         say(f"Split: by {', '.join(beside[part].name for part in files)}.")
         if table == beside["train"]:
             parts = [part for part in files for _ in files[part]]

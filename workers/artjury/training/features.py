@@ -23,7 +23,7 @@ from artjury.aansps.network import FEATURES
 from artjury.checkpoint import EMBEDDING
 from artjury.failures import BadItem
 from artjury.pictures.rendition import render
-from artjury.training.degradations import Method
+from artjury.training.degradations import Method, rephotograph
 from artjury.vision.embedder import Embedder
 from artjury.vision.settings import ModelSettings
 
@@ -85,6 +85,11 @@ class Extractor:
     def embeddings(self, views: Sequence[View]) -> Tensor:
         """What the style head reads."""
         return self._extract(views, [self._siglip])
+
+    def two_views(self, paths: Sequence[Path]) -> Tensor:
+        """(N, 2, width): the embedding of each picture as it is, and rephotographed."""
+        views = [view for path in paths for view in (View(path), View(path, rephotograph, 1))]
+        return self.embeddings(views).unflatten(0, (len(paths), 2))
 
     def features(self, views: Sequence[View]) -> Tensor:
         """What the scorer reads: the embedding, then the backbone's features."""

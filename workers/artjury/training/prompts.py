@@ -23,6 +23,8 @@ _STYLE_SHARPNESS, _CATEGORY_SHARPNESS = 80, 20
 _MEDIUM_WEIGHT = 3
 # A painting that is taken for a sketch loses its colour score, so a sketch must be plain.
 _SKETCH_BIAS = -1.2
+# Likewise a portrait has no mood score, and an abstract work should keep it.
+_PORTRAIT_BIAS = -0.12
 # Most works of the movements are oils too, so training pushes the general style down.
 _OIL_BIAS = 2.0
 
@@ -35,10 +37,12 @@ class Priors(NamedTuple):
 
 def priors(embed: Embed) -> Priors:
     sketches = torch.tensor([category.startswith("sketch") for category in Category])
+    portraits = torch.tensor([category.endswith("portrait") for category in Category])
+    bias = _SKETCH_BIAS * sketches + _PORTRAIT_BIAS * portraits
     oil = torch.tensor([style is Style.OIL_PAINTING for style in Style])
     return Priors(
         Head.linear(_STYLE_SHARPNESS * style_directions(embed), _OIL_BIAS * oil),
-        Head.linear(_CATEGORY_SHARPNESS * category_directions(embed), _SKETCH_BIAS * sketches),
+        Head.linear(_CATEGORY_SHARPNESS * category_directions(embed), bias),
         score_directions(embed),
     )
 

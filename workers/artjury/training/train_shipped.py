@@ -13,9 +13,9 @@ from artjury.sources.table import read_table
 from artjury.training import prompts
 from artjury.training.attributes import fit_attributes
 from artjury.training.beauty import fit_total
-from artjury.training.datasets import describe_source, read_scores, read_styles
+from artjury.training.datasets import Work, describe_source, read_scores, read_styles
 from artjury.training.degradations import TAUGHT, UNSEEN
-from artjury.training.features import Extractor, View
+from artjury.training.features import Extractor
 from artjury.training.lessons import lessons_from
 from artjury.training.run import Run
 from artjury.training.train_style import train_style
@@ -39,30 +39,25 @@ def train_shipped(
     unrated = train_style(style_run, labels, styled, priors.style)
 
     paths = [work.path for work in rated if work.path]
-    x = extractor.embeddings([View(path) for path in paths])
-    y = torch.tensor([work.scores[0] for work in rated])
-    y += _APDD_MEAN - y.mean()
-
-    def total(rows: Tensor) -> Head:
-        return fit_total(x[rows], y[rows], priors.scores[:, 0], unrated)
-
-    half = {row.text("file"): row.text("category") for row in read_table(table, "file")}
-    halves = {
-        name: torch.tensor([half[work.name] == name for work in rated])
-        for name in sorted(set(half.values()))
-    }
-    measured = try_total(run, total, x, y, halves)
-
     order = Random(0).sample(range(len(paths)), len(paths))
     held, kept = order[:_HELD], order[_HELD:]
     varied = Random(0).sample([work.path for work in styled if work.path], _UNRATED_LESSONS)
     taught = [paths[row] for row in kept[:_RATED_LESSONS]] + varied
     unseen = [paths[row] for row in held] + list(filter(is_meant_as_picture, walk(gallery)))
     lessons = lessons_from(extractor, taught, TAUGHT, weakest=0.3)
+
+    x, y = extractor.two_views(paths), torch.tensor([work.scores[0] for work in rated])
+    y += _APDD_MEAN - y.mean()
+
+    def total(rows: Tensor) -> Head:
+        seen, totals = x[rows].flatten(0, 1), y[rows].repeat_interleave(2)
+        return fit_total(seen, totals, priors.scores[:, 0], unrated)
+
     trial, final = (
         fit_attributes(total(torch.tensor(rows)), priors.scores[:, 1:], unrated, lessons)
         for rows in (kept, order)
     )
+    measured = try_total(run, total, x[:, 0], y, _halves(table, rated))
     measured |= try_attributes(run, trial, lessons_from(extractor, unseen, UNSEEN, weakest=0.5))
 
     provenance = Provenance(
@@ -76,3 +71,11 @@ def train_shipped(
     run.finish(
         tensors | priors.category.tensors("category") | {"prompts": priors.scores}, provenance
     )
+
+
+def _halves(table: Path, works: list[Work]) -> dict[str, Tensor]:
+    half = {row.text("file"): row.text("category") for row in read_table(table, "file")}
+    return {
+        name: torch.tensor([half[work.name] == name for work in works])
+        for name in sorted(set(half.values()))
+    }

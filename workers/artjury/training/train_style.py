@@ -13,8 +13,6 @@ from artjury.training import charts
 from artjury.training.agreement import calibration_error
 from artjury.training.classes import FOLDS, FULL_CLASS, Examples, cross_validate, fit_calibrated
 from artjury.training.datasets import Work, describe_source
-from artjury.training.degradations import rephotograph
-from artjury.training.features import View
 from artjury.training.run import Run
 from artjury_contracts.styles import Style
 
@@ -35,9 +33,7 @@ def train_style(run: Run, source: Path, works: Sequence[Work], prior: Head) -> T
 
 def _look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
     found = run.usable(listed)
-    paths = [work.path for work in found if work.path]
-    views = [view for path in paths for view in (View(path), View(path, rephotograph, 1))]
-    embeddings = run.extractor.embeddings(views).unflatten(0, (len(paths), -1))
+    embeddings = run.extractor.two_views([work.path for work in found if work.path])
     works, styles = run.usable(found), list(Style)
     # A work without an artist stands for an artist of its own.
     makers = [work.artist or str(work.path) for work in works]
