@@ -77,11 +77,11 @@ def test_scores_and_categories_are_learnt_served_and_reported(tmp_path, pictures
 def test_the_papers_recipe_serves_and_a_missing_total_is_the_shipped_one(
     tmp_path, pictures, extractor
 ):
-    out, labels = tmp_path / "paper.safetensors", table(tmp_path, "colour,mood", ["8,3", "2,7"])
+    out, labels = tmp_path / "paper.safetensors", table(tmp_path, "colour,mood", ["8,6", "2,5"])
     train.aansps(labels, images=pictures, out=out, recipe="paper", basis="model-labelled")
     disc, square = served(out, extractor, pictures, CATEGORIES[0])
-    assert disc.attributes["color"] > square.attributes["color"] + 2
-    assert disc.attributes["mood"] < square.attributes["mood"] - 2
+    scores = [work.attributes[name] for work in (disc, square) for name in ("color", "mood")]
+    assert scores == pytest.approx([8, 6, 2, 5], abs=1)
     assert disc.total == served(None, extractor, pictures)[0].total
     assert (disc.basis["total"], disc.basis["mood"]) == ("human-rated", "model-labelled")
 

@@ -124,7 +124,8 @@ def _by_the_paper(run: Run, data: Data, provenance: Provenance, epochs: int) -> 
             paper.copy_branch(branches, first, branches, index)
             histories[SCORES[index]] = paper.train_branch(branches, index, pooled, course(index))
     run.report.figure(charts.losses(histories), "The loss of each branch.")
-    run.say("The validation part set the learning rate and chose the best epoch.")
+    watched = "validation" if data.part("valid").any() else "training"
+    run.say(f"The loss on the {watched} part set the learning rate and chose the best epoch.")
     return tensors | dict(branches.state_dict(prefix="branches."))
 
 
