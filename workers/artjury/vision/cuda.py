@@ -80,6 +80,7 @@ class _Tray:
         self.canvases = torch.empty(shape, dtype=torch.uint8, device="cuda")
         self.emptied = torch.cuda.Event(blocking=True)
         self.count = 0
+        self.decoded: list[Tensor] = []
         self.painting: dict[int, Future[None]] = {}
 
     @cached_property
@@ -114,6 +115,7 @@ class _Conveyor:
         finally:
             # After a failure, no decoder may go on painting on a tray of the next batch.
             wait([future for tray in self._trays for future in tray.painting.values()])
+            self._loading.synchronize()
 
     def _fill(self, tray: _Tray, jpegs: Sequence[bytes]) -> None:
         tray.emptied.synchronize()
@@ -130,7 +132,7 @@ class _Conveyor:
         }
         if taken:
             with torch.cuda.stream(self._loading):
-                nvjpeg.paint(taken, tray.canvases)
+                tray.decoded = nvjpeg.paint(taken, tray.canvases)
 
     def _send(self, tray: _Tray) -> Tensor:
         graph, output = self._graph(tray.count)

@@ -4,6 +4,7 @@
 import io
 import re
 import struct
+import warnings
 from collections.abc import Mapping
 
 import numpy as np
@@ -22,6 +23,9 @@ CAPABILITIES = (8, 0), (9, 0), (10, 0)
 _FRAME = re.compile(rb"\xff\xc0\x00\x11\x08(....)\x03\x01\x22.\x02\x11.\x03\x11", re.DOTALL)
 _FRAME_OFFSET, _LEAST_SIDE = 158, 64
 
+# The decoder only reads the bytes, and copying them would slow the thread that feeds the GPU.
+warnings.filterwarnings("ignore", "The given buffer is not writable", module=__name__)
+
 
 def takes(canvas: Canvas, jpeg: bytes) -> bool:
     """Whether this is a whole rendition that needs no resizing, which is left to Pillow."""
@@ -31,14 +35,18 @@ def takes(canvas: Canvas, jpeg: bytes) -> bool:
     return min(width, height) >= _LEAST_SIDE and canvas.fitted((width, height)) == (width, height)
 
 
-def paint(jpegs: Mapping[int, bytes], canvases: Tensor) -> None:
-    """Paint each on the canvas of its index, and wait for the current stream."""
+def paint(jpegs: Mapping[int, bytes], canvases: Tensor) -> list[Tensor]:
+    """Paint each on the canvas of its index.
+
+    Keep what this returns until the current stream has done so: the next decoding runs on a stream
+    of its own, and would be given that memory.
+    """
     from torchvision.io import decode_jpeg  # Deprecated: `works` notices when it is gone.
 
-    encoded = [torch.frombuffer(bytearray(jpeg), dtype=torch.uint8) for jpeg in jpegs.values()]
-    place(dict(zip(jpegs, decode_jpeg(encoded, device=canvases.device), strict=True)), canvases)
-    # The next decoding runs on a stream of its own, and may be given this one's memory.
-    torch.cuda.current_stream().synchronize()
+    encoded = [torch.frombuffer(jpeg, dtype=torch.uint8) for jpeg in jpegs.values()]
+    decoded: list[Tensor] = decode_jpeg(encoded, device=canvases.device)
+    place(dict(zip(jpegs, decoded, strict=True)), canvases)
+    return decoded
 
 
 def works(canvas: Canvas) -> bool:
