@@ -27,7 +27,7 @@ class PlainModels:
 
     def __init__(self) -> None:
         self._processor = AutoImageProcessor.from_pretrained(pretrained_folder(), backend="pil")
-        self._tower = SiglipVisionModel.from_pretrained(pretrained_folder())
+        self._tower = SiglipVisionModel.from_pretrained(pretrained_folder(), use_kernels=False)
         self._trunk = Trunk(pretrained_weights()).eval()
 
     @torch.no_grad()
