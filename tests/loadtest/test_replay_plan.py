@@ -95,15 +95,26 @@ def queue(rate, lanes, seconds_each):
 
 @pytest.mark.parametrize("rate", [1, 25, 1000])
 def test_a_stages_capacity_is_found_whether_it_is_idle_or_swamped(rate):
-    load = Load("critique", replicas=2, lanes=8, stays=queue(rate, 16, 0.5), stuck=0)
+    load = Load("critique", hosts=["a", "b"], lanes=8, stays=queue(rate, 16, 0.5), stuck=0)
     assert load.capacity == pytest.approx(32)
     assert load.replicas_for(100) == 8
+
+
+@pytest.mark.parametrize(("host", "capacity"), [("a", 1 / 0.15), ("b", 1 / 0.1)])
+def test_stages_on_one_host_take_turns(host, capacity):
+    style = Load("style", ["a"], 1, [Stay(at, at + 0.1) for at in range(9)], 0)
+    score = Load("score", [host], 1, [Stay(at + 0.1, at + 0.15) for at in range(9)], 0)
+    found = conclude(Run({"a": 0}), [style, score], Objectives())
+    assert (found.bottleneck, found.capacity) == ("style", pytest.approx(capacity))
 
 
 def test_latency_counts_from_the_plan_and_each_miss_is_named():
     run = Run({"a": 0, "b": 1, "c": 2}, finished={"a": 10, "b": 11})
     run.statuses.update(["complete", "partial"])
-    stages = [Load("style", 1, 1, queue(1, 1, 0.5), 0), Load("score", 1, 1, queue(1, 1, 0.1), 1)]
+    stages = [
+        Load("style", ["a"], 1, queue(1, 1, 0.5), 0),
+        Load("score", ["b"], 1, queue(1, 1, 0.1), 1),
+    ]
     found = conclude(run, stages, Objectives(p95=5))
     assert (found.p50, found.lost, found.bottleneck) == (10, 1, "score")
     assert [miss.split()[-1] for miss in found.misses] == ["result.", "failed.", "s."]

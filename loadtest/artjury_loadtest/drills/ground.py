@@ -10,7 +10,7 @@ from typing import Any
 from artjury.stages.pipeline import STAGES
 from artjury_loadtest.bench.pictures import drawn
 from artjury_loadtest.fleet import Fleet, Worker, eventually
-from artjury_loadtest.replay.tap import count_replicas
+from artjury_loadtest.replay.tap import find_replicas
 from artjury_loadtest.services.servers import Server
 from artjury_loadtest.standin.server import StandIn
 
@@ -42,15 +42,15 @@ class Ground:
     async def start(self, *stages: str, count: int = 1, **environment: str) -> list[Worker]:
         """Returns once they have joined their groups."""
         kafka = self.fleet.settings.kafka
-        before = await count_replicas(kafka, stages)
+        before = await find_replicas(kafka, stages)
         trivial = not self.real_models and bool({"style", "score"} & set(stages))
         workers = [self.fleet.start(*stages, trivial=trivial, **environment) for _ in range(count)]
         for worker in workers:
             await worker.ready(600)
 
         async def joined() -> bool:
-            now = await count_replicas(kafka, stages)
-            return all(now[stage] >= before[stage] + count for stage in stages)
+            now = await find_replicas(kafka, stages)
+            return all(len(now[stage]) >= len(before[stage]) + count for stage in stages)
 
         await eventually(joined)
         return workers

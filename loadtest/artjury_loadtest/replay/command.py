@@ -23,7 +23,7 @@ from artjury_loadtest.replay.recording import ENDING, Cue
 from artjury_loadtest.replay.run import Run, perform
 from artjury_loadtest.replay.schedule import Shape, plan
 from artjury_loadtest.replay.stages import trace
-from artjury_loadtest.replay.tap import count_replicas
+from artjury_loadtest.replay.tap import find_replicas
 
 Positive = Parameter(validator=Number(gt=0, lt=1e9))
 
@@ -104,8 +104,8 @@ async def _run(
     cues: list[Cue], settings: Settings, patience: float, watch: Sequence[str], **how: bool
 ) -> Run:
     async with open_desk(settings) as desk:
-        replicas = await count_replicas(settings.kafka, STAGES)
-        if idle := [stage for stage, count in replicas.items() if not count]:
+        replicas = await find_replicas(settings.kafka, STAGES)
+        if idle := [stage for stage, hosts in replicas.items() if not hosts]:
             _say(f"No worker runs {', '.join(idle)} under the prefix {settings.kafka.prefix} yet.")
         _say(f"Preparing {len(cues)} uploads.")
         cues = await ready(cues, desk, **how)

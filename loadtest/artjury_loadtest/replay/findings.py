@@ -1,13 +1,13 @@
 """The figures of a run, and whether it passed."""
 
 from dataclasses import dataclass
-from statistics import median, median_low
+from statistics import median
 
 import numpy as np
 
 from artjury.lvlm.providers import PROVIDERS
 from artjury_loadtest.replay.run import Run
-from artjury_loadtest.replay.stages import Load, Stay
+from artjury_loadtest.replay.stages import Load, Stay, sharing
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Findings:
     sender_lateness: float
     bottleneck: str
     capacity: float
+    sharing: list[str]
+    """The stages that share processors, if that holds the capacity below the bottleneck's."""
     target: float
     stages: list[StageFigures]
     memory: list[Memory]
@@ -66,12 +68,16 @@ def loads(run: Run, traces: dict[str, tuple[list[Stay], int]], concurrency: int)
     return [
         Load(
             stage,
-            median_low([sample[stage] for sample in run.replicas] or [1]),
+            _usual([sample[stage] for sample in run.replicas]),
             concurrency if stage == "critique" and hosted else 1,
             *traced,
         )
         for stage, traced in traces.items()
     ]
+
+
+def _usual(samples: list[list[str]]) -> list[str]:
+    return sorted(samples, key=len)[(len(samples) - 1) // 2] if samples else []
 
 
 def conclude(run: Run, stages: list[Load], objectives: Objectives) -> Findings:
@@ -80,6 +86,8 @@ def conclude(run: Run, stages: list[Load], objectives: Objectives) -> Findings:
     # A stage that nothing reached cannot be to blame.
     reached = [load for load in stages if load.stays or load.stuck] or stages
     bottleneck = min(reached, key=lambda load: (-load.stuck, load.capacity))
+    computing = {"intake", "style", "score", *(["critique"] if run.providers["local"] else [])}
+    together, joint = sharing([load for load in stages if load.stage in computing])
     target = objectives.target or (sent - 1) / max(*run.planned.values(), 1) or 1
     p95 = _percentile(latencies, 95)
     return Findings(
@@ -96,7 +104,8 @@ def conclude(run: Run, stages: list[Load], objectives: Objectives) -> Findings:
         p99=_percentile(latencies, 99),
         sender_lateness=run.lateness,
         bottleneck=bottleneck.stage,
-        capacity=bottleneck.capacity,
+        capacity=min(bottleneck.capacity, joint),
+        sharing=together if joint < bottleneck.capacity else [],
         target=target,
         stages=[_figures(load, target) for load in stages],
         memory=[_memory(worker, samples) for worker, samples in run.memory.items()],

@@ -98,8 +98,13 @@ def _tables(found: Findings) -> list[tuple[Sequence[str], Rows]]:
 def _verdict(found: Findings) -> list[str]:
     sentences = [
         f"The bottleneck is {found.bottleneck}: the fleet can finish about {found.capacity:.3g} "
-        f"uploads a second. Replicas are counted for {HEADROOM:.0%} use, each on its own cores."
+        f"uploads a second."
     ]
+    if found.sharing:
+        sentences.append(
+            f"That is below the stage's own, as {', '.join(found.sharing)} share a host."
+        )
+    sentences.append(f"Replicas are counted for {HEADROOM:.0%} use, each on its own cores.")
     if found.cached:
         sentences.append(f"{found.cached} critiques came from the cache; --unique prevents that.")
     if found.sender_lateness > 1:

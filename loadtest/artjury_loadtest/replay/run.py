@@ -22,7 +22,7 @@ from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import sent_at
 from artjury_loadtest.replay.recording import Cue
-from artjury_loadtest.replay.tap import Tap, count_replicas, open_tap
+from artjury_loadtest.replay.tap import Tap, find_replicas, open_tap
 
 _SAMPLE_SECONDS = 5
 
@@ -42,7 +42,7 @@ class Run:
     """The most that an upload was acknowledged after its planned time."""
     first_sent: float = float("inf")
     """By the broker's clock."""
-    replicas: list[dict[str, int]] = field(default_factory=list)
+    replicas: list[dict[str, list[str]]] = field(default_factory=list)
     memory: dict[str, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
     """Times and megabytes, for each worker that is watched."""
     started: float = field(default_factory=time.monotonic)
@@ -105,7 +105,7 @@ async def _collect(run: Run, tap: Tap, last_send: float, patience: float) -> Non
 async def _sample(run: Run, settings: Settings, watch: Sequence[str]) -> None:
     while True:
         with suppress(ServiceDown):
-            run.replicas.append(await count_replicas(settings.kafka, STAGES))
+            run.replicas.append(await find_replicas(settings.kafka, STAGES))
         for address in watch:
             with suppress(aiohttp.ClientError, TimeoutError, ValueError):
                 sample = run.now, await _megabytes(address)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -33,12 +33,17 @@ class Stay(NamedTuple):
 
 class Load(NamedTuple):
     stage: str
-    replicas: int
+    hosts: list[str]
+    """One for each replica."""
     lanes: int
     """Messages that one replica is taken to serve side by side."""
     stays: list[Stay]
     stuck: int
     """Messages that arrived and never left."""
+
+    @property
+    def replicas(self) -> int:
+        return len(self.hosts)
 
     @property
     def capacity(self) -> float:
@@ -57,6 +62,18 @@ class Load(NamedTuple):
     def replicas_for(self, rate: float) -> int | None:
         each = self.capacity / max(self.replicas, 1)
         return math.ceil(rate / (HEADROOM * each)) if each else None
+
+
+def sharing(loads: list[Load]) -> tuple[list[str], float]:
+    """The stages that have a host in common, and their capacity if they take turns on it."""
+    loads = [load for load in loads if load.stays]
+    stages_on = Counter(host for load in loads for host in set(load.hosts))
+    together = [load for load in loads if any(stages_on[host] > 1 for host in load.hosts)]
+    if not together:
+        return [], math.inf
+    hosts = list({host for load in together for host in load.hosts})
+    merged = Load("", hosts, 1, [stay for load in together for stay in load.stays], 0)
+    return [load.stage for load in together], merged.capacity / len(together)
 
 
 def occupancy(stays: Iterable[Stay]) -> list[tuple[float, int]]:

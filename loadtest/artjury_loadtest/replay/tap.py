@@ -65,15 +65,16 @@ async def open_tap(kafka: KafkaSettings, topic: Topic, since: float | None) -> A
             yield Tap(consumer)
 
 
-async def count_replicas(kafka: KafkaSettings, stages: Iterable[str]) -> dict[str, int]:
-    """The members of each stage's consumer group."""
-    replicas = dict.fromkeys(stages, 0)
+async def find_replicas(kafka: KafkaSettings, stages: Iterable[str]) -> dict[str, list[str]]:
+    """The host of each member of each stage's consumer group."""
+    replicas: dict[str, list[str]] = {stage: [] for stage in stages}
     # A new cluster has no coordinator until its first group forms.
     with outages(kafka), suppress(GroupCoordinatorNotAvailableError):
         async with _admin(kafka) as admin:
             for stage in replicas:
                 [response] = await admin.describe_consumer_groups([f"{kafka.prefix}.{stage}"])
-                replicas[stage] = len(response.to_object()["groups"][0]["members"])
+                members = response.to_object()["groups"][0]["members"]
+                replicas[stage] = [member["client_host"] for member in members]
     return replicas
 
 

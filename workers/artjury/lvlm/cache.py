@@ -90,11 +90,12 @@ class Cache:
 
     async def once(self, key: str, rendition: str, work: Work) -> Answer:
         """Cancelling this, as a rebalance does, leaves the call running: it is paid for."""
-        if flight := self._flights.get(key):
-            return (await asyncio.shield(flight)).from_cache()
-        flight = self._flights[key] = asyncio.create_task(self._obtain(key, rendition, work))
-        flight.add_done_callback(lambda _: self._land(key))
-        return await asyncio.shield(flight)
+        # No local names the task: a failure's traceback would then hold the picture in a cycle.
+        if key in self._flights:
+            return (await asyncio.shield(self._flights[key])).from_cache()
+        self._flights[key] = asyncio.create_task(self._obtain(key, rendition, work))
+        self._flights[key].add_done_callback(lambda _: self._land(key))
+        return await asyncio.shield(self._flights[key])
 
     async def close(self) -> None:
         tasks = [self._saver, *self._flights.values()]

@@ -92,10 +92,10 @@ class Client:
         body = body.replace(self._key.encode(), b"[key]") if len(self._key) >= 8 else body
         if status != 200:
             complaint = read_complaint(name, status, headers, body)
-            failure = self._provider.failure(complaint) or usual_failure(complaint)
-            if isinstance(failure, Refused):
-                return Reply(refusal=str(failure))
-            raise failure
+            try:
+                raise self._provider.failure(complaint) or usual_failure(complaint)
+            except Refused as refusal:
+                return Reply(refusal=str(refusal))
         try:
             return self._provider.reply(body)
         except ValidationError:

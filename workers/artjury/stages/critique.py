@@ -25,9 +25,10 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Prompted]]:
 
 def stage(resources: Resources, critic: Critic) -> Stage[Prompted]:
     settings = resources.settings.aeki
-    compiler = Compiler(settings)
+    # Reading the weight table costs 24 MB, and only the LVLM's anchor needs it here.
+    compiler = Compiler(settings) if settings.anchor == "lvlm" else None
 
-    async def anchored_by_lvlm(message: Prompted, jpeg: bytes) -> Prompted:
+    async def anchored_by_lvlm(message: Prompted, jpeg: bytes, compiler: Compiler) -> Prompted:
         guess, model = await critic.anchor(jpeg)
         style = guessed([guess] if guess else [], settings.gamma, "lvlm", model)
         return message.model_copy(update={"style": style, "instruction": compiler.compile(style)})
@@ -35,8 +36,8 @@ def stage(resources: Resources, critic: Critic) -> Stage[Prompted]:
     async def handle(message: Prompted) -> Outputs:
         jpeg = await resources.images.rendition(message.image.sha256)
         try:
-            if settings.anchor == "lvlm" and message.style.chosen_by != "upload":
-                message = await anchored_by_lvlm(message, jpeg)
+            if compiler and message.style.chosen_by != "upload":
+                message = await anchored_by_lvlm(message, jpeg, compiler)
             return [_half(message, await critic.critique(jpeg, message.instruction))]
         except Refused as refusal:
             # An outcome, not a fault: asking again would be refused again.
