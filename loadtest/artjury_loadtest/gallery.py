@@ -35,6 +35,7 @@ PATHS = [
     "/?search=harbour&sort=aansps",
     "/?search=entrant7x",
     "/?search=nowhere",
+    "/?search=harbour+meadow",
     "/works/work-500",
     "/works/work-501",
     "/api/evaluations",
