@@ -14,7 +14,6 @@ from PIL import ExifTags, Image, ImageCms, ImageFilter, PngImagePlugin
 from artjury.failures import BadItem
 from artjury.pictures.rendition import render
 
-
 # pytest resets the filter with which the product hides these.
 pytestmark = pytest.mark.filterwarnings(r"ignore:::PIL\..*")
 
