@@ -6,15 +6,15 @@ import pytest
 import torch
 import transformers as hf
 from PIL import Image
+from tokenizers import ByteLevelBPETokenizer
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.matrix import NEUTRAL
 from artjury.aeki.settings import AekiSettings
 from artjury.failures import Misconfigured
-from artjury.lvlm.local import DEFAULT_MODEL, LocalModel
+from artjury.lvlm.local import LocalModel
 from artjury.lvlm.local_questions import SCALES
 from artjury.lvlm.local_rating import ALL_SCALES, NORMS_FILE, Norms
-from artjury.vision.downloads import fetch
 from artjury.vision.settings import ModelSettings
 from artjury_contracts.styles import Principle, Style
 from artjury_loadtest.bench.pictures import drawn
@@ -69,8 +69,10 @@ BUILDERS = {
 
 @pytest.fixture(scope="module", params=BUILDERS)
 def folder(request, tmp_path_factory):
-    words = str(fetch(DEFAULT_MODEL) / "tokenizer.json")
-    tokenizer = hf.PreTrainedTokenizerFast(tokenizer_file=words, eos_token="<end_of_utterance>")
+    words = ByteLevelBPETokenizer()
+    corpus = [f" {scale.low} {scale.high} {scale.question}" for scale in ALL_SCALES]
+    words.train_from_iterator(corpus, min_frequency=1, special_tokens=["<end>", "<image>"])
+    tokenizer = hf.PreTrainedTokenizerFast(tokenizer_object=words._tokenizer, eos_token="<end>")
     config, processor = BUILDERS[request.param](tokenizer)
     torch.manual_seed(0)
     folder = tmp_path_factory.mktemp("model")
@@ -116,6 +118,13 @@ def test_a_branch_gets_the_odds_that_it_would_get_alone(model, plain):
         _, logit = plain(JPEGS[row], f"{premise}\n{question}", f" {opening}", 1)
         expected = float(logit(f" {high}") - logit(f" {low}"))
         assert float(odds[row, column]) == pytest.approx(expected, abs=0.002)
+
+
+def test_half_precision_writes_and_rates_nearly_as_fp32_does(folder, model):
+    half = LocalModel.load(str(folder), ModelSettings())
+    pairs = zip(*(each.critique(JPEGS, INSTRUCTIONS) for each in (half, model)), strict=True)
+    for ours, exact in pairs:
+        assert ours.sub_scores == pytest.approx(exact.sub_scores, abs=3)
 
 
 def test_with_no_norms_a_score_is_the_probability_of_the_high_words(model):
