@@ -52,7 +52,7 @@ def text_tower() -> Embed:
 
     logging.set_verbosity_error()  # It would list every weight of the vision tower as unused.
     tokenizer = AutoTokenizer.from_pretrained(pretrained_folder())
-    model = SiglipTextModel.from_pretrained(pretrained_folder())
+    model = SiglipTextModel.from_pretrained(pretrained_folder(), use_kernels=False)
 
     @torch.no_grad()
     def embed(texts: Sequence[str]) -> Tensor:
