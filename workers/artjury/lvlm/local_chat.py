@@ -26,7 +26,7 @@ class Chat:
         logging.disable_progress_bar()
         self.processor = AutoProcessor.from_pretrained(folder, trust_remote_code=False)
         self.model: Any = AutoModelForImageTextToText.from_pretrained(
-            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False, use_kernels=False
         ).to(device)
         self.tokenizer = self.processor.tokenizer
         # Tiles of an enlarged rendition cost up to 17 times the whole picture, and show no more.
