@@ -2,10 +2,12 @@
 
 import asyncio
 import base64
+import gc
 import io
 import subprocess
 import sys
 import traceback
+from contextlib import suppress
 
 import pytest
 from PIL import Image
@@ -229,3 +231,18 @@ async def test_a_thousand_uploads_complete_with_30_percent_of_replies_faulty(rig
 def test_a_hosted_critic_imports_no_model_library():
     script = "import sys, artjury.lvlm.critic; sys.exit(len({'torch', 'numpy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("fault", [Fault.DROPPED, Fault.SERVER_ERROR, Fault.HTML])
+async def test_a_failed_call_frees_its_picture_without_the_collector(rig, fault):
+    critic, jpeg = await rig.critic(), rig.picture()
+    rig.script(fault)
+    gc.disable()
+    try:
+        before = sys.getrefcount(jpeg)
+        with suppress(TryFailed):
+            await critic.critique(jpeg, rig.instruction)
+        await rig.critique(critic, 1)
+        assert sys.getrefcount(jpeg) == before
+    finally:
+        gc.enable()

@@ -61,8 +61,13 @@ async def capacity(ground: Ground) -> Figures:
     await ground.start_all_but("critique")
     await ground.start("critique", count=2)
     await ground.backfill(16)  # Models are slow on their first batches.
-    predicted = (await ground.replay(rate=1 if ground.real_models else 6, seconds=40))["capacity"]
-    measured = (await ground.backfill(round(60 * predicted)))["throughput"]
+    if ground.real_models:  # Only bursts show what batching gains.
+        light = await ground.replay("--shape", "burst", rate=3, seconds=20)
+    else:
+        light = await ground.replay(rate=6, seconds=40)
+    predicted = light["capacity"]
+    backlog = round(predicted * (30 if ground.real_models else 60))
+    measured = (await ground.backfill(backlog))["throughput"]
     error = predicted / measured - 1
     return {
         "predicted uploads/s": (predicted, True),

@@ -129,6 +129,8 @@ class Client:
         except TimeoutError:
             raise Lost(f"{url} gave no reply in {self.endpoint.timeout:g} s.") from None
         except aiohttp.ClientError as error:
+            # aiohttp keeps the error in a cycle, and its traceback would keep the picture.
+            error.__traceback__ = None
             raise Lost(f"{url} broke off its reply: {type(error).__name__}") from None
 
     def _most(self, question: Question) -> float:
