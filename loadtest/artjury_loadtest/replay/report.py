@@ -105,6 +105,7 @@ def _verdict(found: Findings) -> list[str]:
             f"That is below the stage's own, as {', '.join(found.sharing)} share a host."
         )
     sentences.append(f"Replicas are counted for {HEADROOM:.0%} use, each on its own cores.")
+    sentences.append("Where a stage had no queue, its capacity is a floor: --shape burst tests it.")
     if found.cached:
         sentences.append(f"{found.cached} critiques came from the cache; --unique prevents that.")
     if found.sender_lateness > 1:
