@@ -13,9 +13,6 @@ from artjury.vision.settings import ModelSettings
 from artjury_contracts.evaluation import StyleAnchor
 from artjury_contracts.styles import Principle
 
-TOLERANCE = 2
-"""Points out of 100, between a picture alone and in a batch."""
-
 
 def house():
     picture = Image.new("RGB", (640, 480), "#4aa3e8")
@@ -98,7 +95,7 @@ def test_washing_a_picture_out_costs_contrast_more_than_balance(critiques):
 
 def test_a_picture_scores_the_same_alone_as_in_a_batch(model, critiques):
     [alone] = model.critique([jpeg(house())], [instruction("impressionism")])
-    assert alone.sub_scores == pytest.approx(critiques["house"].sub_scores, abs=TOLERANCE)
+    assert alone.sub_scores == critiques["house"].sub_scores
 
 
 def test_the_style_guess_is_a_share_of_all_16(model):

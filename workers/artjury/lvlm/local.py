@@ -152,18 +152,15 @@ class LocalModel:
         return critiques
 
     def _rate(self, reading: Tree | Fork, instructions: Sequence[Instruction]) -> Tensor:
-        # The role and the anchor. The rubric that follows them flattens a small model's ratings.
-        premises = [instruction.text.partition("\n\n")[0] for instruction in instructions]
-        reading.share([self._chat.encode(f"{premise}\n") for premise in premises])
-        questions = [self._chat.question(*scale.question) for scale in ALL_SCALES]
-        asked = {
-            (row, number): question
-            for row in range(len(instructions))
-            for number, question in enumerate(questions)
-        }
-        logits = reading.read(asked, self._rating_words).cpu()
-        odds = logits[:, 1::2] - logits[:, ::2]
-        return odds.view(len(instructions), len(ALL_SCALES), -1).diagonal(dim1=1, dim2=2)
+        """Each picture alone: in bf16, its neighbours in a batch would move its scores."""
+        asked = {(0, n): self._chat.question(*scale.question) for n, scale in enumerate(ALL_SCALES)}
+        odds = []
+        for row, instruction in enumerate(instructions):
+            # The role and the anchor. The rubric after them flattens a small model's ratings.
+            premise = self._chat.encode(instruction.text.partition("\n\n")[0] + "\n")
+            logits = reading.premised(row, premise).read(asked, self._rating_words).cpu()
+            odds.append((logits[:, 1::2] - logits[:, ::2]).diagonal())
+        return torch.stack(odds)
 
 
 def _digest(folder: Path) -> str:

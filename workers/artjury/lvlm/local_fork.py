@@ -22,9 +22,10 @@ class Fork:
         self._trunk = self._model(**chat.picture(jpeg), use_cache=True).cache
         self._caches: dict[Branch, Any] = {}
 
-    def share(self, texts: list[list[int]]) -> None:
+    def premised(self, row: int, text: list[int]) -> "Fork":
         self._caches.clear()
-        self._read(texts[0], self._trunk)
+        self._read(text, self._trunk)
+        return self
 
     def read(self, branches: dict[Branch, list[int]], among: list[int] | None = None) -> Tensor:
         for branch in branches.keys() - self._caches.keys():

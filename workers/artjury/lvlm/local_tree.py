@@ -54,19 +54,19 @@ class TreeReader:
 
 class Tree:
     def __init__(self, model: Any, words: Tensor, pictures: list[Tensor]) -> None:
-        self._words = words
+        self._model, self._words, self._pictures = model, words, pictures
         self._decoder, self._head = model.get_decoder(), model.get_output_embeddings()
         lengths = [picture.shape[-2] for picture in pictures]
         longest = max(lengths)
         self._cache = torch.stack([_lengthen(p, longest + _ROOM) for p in pictures], dim=2)
-        self._pictures = self._grid([[_TRUNK] * length for length in lengths], _PADDING)
-        self._picture_lengths = {(row, _TRUNK): length for row, length in enumerate(lengths)}
-        self._owners, self._lengths = self._pictures, self._picture_lengths.copy()
+        self._owners = self._grid([[_TRUNK] * length for length in lengths], _PADDING)
+        self._lengths = {(row, _TRUNK): length for row, length in enumerate(lengths)}
 
-    def share(self, texts: list[list[int]]) -> None:
-        """Cut off every branch, and put a text after each picture for new branches to see."""
-        self._owners, self._lengths = self._pictures, self._picture_lengths.copy()
-        self.read({(row, _TRUNK): tokens for row, tokens in enumerate(texts)})
+    def premised(self, row: int, text: list[int]) -> "Tree":
+        """One picture alone, with no branches, and a text after it for new branches to see."""
+        alone = Tree(self._model, self._words, [self._pictures[row]])
+        alone.read({(0, _TRUNK): text})
+        return alone
 
     def read(self, branches: dict[Branch, list[int]], among: list[int] | None = None) -> Tensor:
         """Append tokens to each branch. Gives the logits of each one's next token, in order.
