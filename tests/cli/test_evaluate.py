@@ -14,7 +14,10 @@ from artjury.stages.pipeline import STAGES
 from artjury_loadtest import trivial
 from artjury_loadtest.standin.server import StandIn
 
+# A background job ignores SIGINT, and its children would too.
 WITH_TRIVIAL_MODELS = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from artjury_loadtest import trivial
 from artjury.cli.main import main
 trivial.STAGES.update(trivial.stages())

@@ -43,7 +43,8 @@ class Joiner:
         after: dict[str, Entry] = {}
         for index, outcome in enumerate(outcomes):
             if outcome.id in ids:
-                record, revision = after.get(outcome.id) or before.get(outcome.id, (None, 0))
+                entry = after.get(outcome.id) or before.get(outcome.id)
+                record, revision = entry or (None, 0)
                 results[index] = merged = merge(record, outcome)
                 if merged is not record:
                     after[outcome.id] = Entry(merged, revision)

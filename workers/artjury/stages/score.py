@@ -16,6 +16,8 @@ from artjury_contracts.messages import Scored, Styled
 if TYPE_CHECKING:
     from artjury.aansps.scorer import Scorer
 
+Work = tuple[bytes, Styled]
+
 
 def load(settings: ModelSettings) -> "Scorer":
     from artjury.aansps.scorer import Scorer
@@ -29,14 +31,16 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
 
 
 def stage(resources: Resources, scorer: "Scorer") -> Stage[Styled]:
-    def score(works: list[tuple[bytes, Styled]]) -> list[Aansps]:
+    def score(works: list[Work]) -> list[Aansps]:
         return scorer.score(
             [jpeg for jpeg, _ in works],
             [message.embedding for _, message in works],
             [message.category for _, message in works],
         )
 
-    batched = Batcher("score", lambda works: run_model(score, works), scorer.batch_size)
+    batched: Batcher[Work, Aansps] = Batcher(
+        "score", lambda works: run_model(score, works), scorer.batch_size
+    )
 
     async def handle(message: Styled) -> Outputs:
         jpeg = await resources.images.rendition(message.image.sha256)

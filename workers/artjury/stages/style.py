@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from artjury.aeki.anchor import StyleHead
     from artjury.vision.embedder import Embedder
 
+Look = tuple[Embedding, list[StyleGuess]]
+
 
 def load(settings: ModelSettings) -> "tuple[Embedder, StyleHead]":
     from artjury.aeki.anchor import StyleHead
@@ -33,14 +35,16 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Ingested]]:
 
 
 def stage(resources: Resources, embedder: "Embedder", head: "StyleHead") -> Stage[Ingested]:
-    def look(jpegs: list[bytes]) -> list[tuple[Embedding, list[StyleGuess]]]:
+    def look(jpegs: list[bytes]) -> list[Look]:
         vectors = embedder.embed(jpegs)
         embeddings = [
             Embedding(model=embedder.name, vector=v.tobytes()) for v in vectors.astype("<f2")
         ]
         return list(zip(embeddings, head.rank(vectors), strict=True))
 
-    batched = Batcher("style", lambda jpegs: run_model(look, jpegs), embedder.batch_size)
+    batched: Batcher[bytes, Look] = Batcher(
+        "style", lambda jpegs: run_model(look, jpegs), embedder.batch_size
+    )
 
     async def handle(message: Ingested) -> Outputs:
         embedding, ranking = await batched(await resources.images.rendition(message.image.sha256))

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from itertools import product
@@ -53,7 +53,10 @@ async def run_study(
         critic = await stack.enter_async_context(open_critic(lvlm, settings.models, notes))
         await critic.probe()
         study = _Study(folder, settings, compiler, ranker, critic)
-        rounds = [[study.anchor], [] if style_only else study.trials]
+        rounds: list[Sequence[Step]] = [
+            [study.anchor],
+            [] if style_only else study.trials,
+        ]
         # In groups, so that a local model gets full batches and reads each picture once.
         for start in range(0, len(works), lvlm.concurrency):
             group = works[start : start + lvlm.concurrency]

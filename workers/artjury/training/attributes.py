@@ -80,7 +80,8 @@ def _own_directions(total: Head, prompts: Tensor, unrated: Tensor) -> Tensor:
     # Several also say abstract or not. Halfway to uncorrelated, each still means what it did.
     sizes, axes = torch.linalg.eigh((unrated @ own).T.corrcoef())
     own = own / (unrated @ own).std(0) @ (axes * sizes**-0.25) @ axes.T
-    return OWN_SPREAD * own / (unrated @ own).std(0)
+    directions: Tensor = OWN_SPREAD * own / (unrated @ own).std(0)
+    return directions
 
 
 def _drops(aim: Attribute) -> Tensor:

@@ -89,7 +89,7 @@ class Extractor:
     def two_views(self, paths: Sequence[Path]) -> Tensor:
         """(N, 2, width): the embedding of each picture as it is, and rephotographed."""
         views = [view for path in paths for view in (View(path), View(path, rephotograph, 1))]
-        return self.embeddings(views).unflatten(0, (len(paths), 2))
+        return torch.unflatten(self.embeddings(views), 0, (len(paths), 2))
 
     def features(self, views: Sequence[View]) -> Tensor:
         """What the scorer reads: the embedding, then the backbone's features."""
