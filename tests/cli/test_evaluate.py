@@ -12,7 +12,8 @@ from PIL import Image
 from artjury.cli.main import app
 from artjury.stages.pipeline import STAGES
 from artjury_loadtest import trivial
-from artjury_loadtest.standin.server import StandIn
+from artjury_loadtest.standin.faults import Fault
+from artjury_loadtest.standin.server import StandIn, at_random
 
 # A background job ignores SIGINT, and its children would too.
 WITH_TRIVIAL_MODELS = """
@@ -59,6 +60,21 @@ def test_an_unreadable_file_fails_alone_and_results_keep_their_order(evaluate, f
     assert [n for n, work in enumerate(works) if work["status"] != "complete"] == [3]
     assert status == 1
     assert "03.png: the PNG file is truncated" in errors
+
+
+def test_an_address_that_cannot_be_read_fails_alone(evaluate, folder):
+    _, works, _ = evaluate("http://[bad", "s3://[bad", "s3://", folder / "00.png", "--json")
+    assert [work["status"] for work in works] == ["failed", "failed", "failed", "complete"]
+
+
+async def test_a_rejected_key_stops_the_run_with_a_plain_message(folder):
+    async with StandIn(choose_fault=at_random(1, [Fault.BAD_KEY])).serving() as standin:
+        hosted = {"ARTJURY_LVLM__BASE_URL": standin.url, "OPENAI_API_KEY": "sk-hunter2-hunter2"}
+        run = await start(folder, "--lvlm", "openai", ARTJURY_LVLM__PROVIDER="gemini", **hosted)
+        _, errors = await run.communicate()
+    assert (run.returncode, errors.count(b"\n")) == (2, 1)
+    assert b"Check the API key" in errors
+    assert b"hunter2" not in errors
 
 
 def test_a_second_run_evaluates_only_what_has_changed(evaluate, folder, monkeypatch):

@@ -61,7 +61,7 @@ def test_the_seeded_split_is_nine_to_one_by_picture_in_any_row_order(tmp_path_fa
     rows = [f"{number}.png,5\n" for number in range(count)] * 2
     splits = [
         {(work.name, work.part) for work in scores_in(folder, "file,score\n" + "".join(order))}
-        for folder in [tmp_path_factory.getbasetemp()]
+        for folder in [tmp_path_factory.mktemp("table")]
         for order in (rows, Random(seed).sample(rows, len(rows)))
     ]
     assert splits[0] == splits[1]

@@ -1,7 +1,8 @@
 """`artjury evaluate`."""
 
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -70,15 +71,10 @@ def _on_this_machine(
     settings: "Settings", typed: Sequence[str], uploads: Sequence[Upload]
 ) -> "Settings":
     """The user may name any file of theirs. A private host must be typed, not just catalogued."""
-
-    def hosts(addresses: Sequence[str], *schemes: str) -> tuple[str, ...]:
-        urls = [urlsplit(each) for each in addresses if each.lower().startswith(schemes)]
-        return tuple({url.hostname for url in urls if url.hostname})
-
     intake = {
         "root": Path(Path.cwd().anchor),
-        "hosts": settings.intake.hosts + hosts(typed, "http://", "https://"),
-        "buckets": hosts([upload.image for upload in uploads], "s3://"),
+        "hosts": settings.intake.hosts + tuple(_hosts(typed, "http", "https")),
+        "buckets": tuple(set(_hosts([upload.image for upload in uploads], "s3"))),
     }
     return settings.model_copy(
         update={
@@ -88,6 +84,14 @@ def _on_this_machine(
             "images": settings.images if not settings.kafka.bootstrap else None,
         }
     )
+
+
+def _hosts(addresses: Sequence[str], *schemes: str) -> Iterator[str]:
+    for address in addresses:
+        # `intake` fails an address that cannot be read, alone and with the cause.
+        with suppress(ValueError):
+            if (url := urlsplit(address)).scheme in schemes and url.hostname:
+                yield url.hostname
 
 
 async def _stream(evaluations: Sequence[Evaluation]) -> AsyncIterator[Evaluation]:
