@@ -25,6 +25,8 @@ async def page(site):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("request", lambda request: requests.append(request.url))
+        # The first listener turns interception on, and a key press can overtake that.
+        page.on("filechooser", lambda chooser: None)
         yield page
         await browser.close()
     assert faults == []
