@@ -90,7 +90,7 @@ async def _ours(trial: Trial) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def _faststream(trial: Trial, mode: str) -> AsyncIterator[None]:
-    logging.getLogger("faststream_concurrent_aiokafka").setLevel(logging.ERROR)
+    logging.getLogger("faststream_concurrent_aiokafka").setLevel(logging.CRITICAL)
     broker = KafkaBroker(
         str(trial.settings.bootstrap), acks="all", max_batch_size=2**18, logger=None
     )

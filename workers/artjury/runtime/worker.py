@@ -4,7 +4,7 @@ import asyncio
 import gc
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NoReturn
 
@@ -34,8 +34,18 @@ def run_worker(
 
 def collect_garbage_seldom() -> None:
     """Messages make no cycles, but by default a few hundred in flight set off a collection."""
-    gc.freeze()
     gc.set_threshold(50_000, 10, 10)
+
+
+async def _collect_garbage_regularly(ready: Callable[[], bool]) -> None:
+    """A failure does make a cycle, and one may hold a picture. Counting objects misses that."""
+    while not ready():
+        await asyncio.sleep(1)
+    gc.collect()
+    gc.freeze()  # So that no later collection walks the models.
+    while True:
+        await asyncio.sleep(5)
+        gc.collect()
 
 
 async def work(posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSettings) -> None:
@@ -45,7 +55,9 @@ async def work(posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSett
         once_up(partial(open_kafka, kafka)) as transport,
         crew.working(transport),
     ):
+        collecting = asyncio.create_task(_collect_garbage_regularly(crew.ready))
         await told_to_stop()
+        collecting.cancel()
         log.info("draining", grace=settings.grace)
     log.info("stopped")
 
