@@ -47,6 +47,8 @@ def bench(*names: str) -> None:
                 print(*map(line, rows), sep="\n", flush=True)
             except Skipped as reason:
                 print(f"Skipped {name}: {reason}", file=sys.stderr)
+            except ModuleNotFoundError as error:
+                print(f"Skipped {name}: {error.name} comes with `make install`", file=sys.stderr)
 
 
 def _run(benchmark: str) -> list[Row]:
