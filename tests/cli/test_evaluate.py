@@ -12,6 +12,7 @@ from PIL import Image
 from artjury.cli.main import app
 from artjury.stages.pipeline import STAGES
 from artjury_loadtest import trivial
+from artjury_loadtest.fleet import eventually
 from artjury_loadtest.standin.faults import Fault
 from artjury_loadtest.standin.server import StandIn, at_random
 
@@ -116,11 +117,17 @@ async def test_ctrl_c_stops_cleanly_and_the_next_run_goes_on_from_there(folder):
             "ARTJURY_LVLM__CONCURRENCY": "1",
         }
         first = await start(folder, "--json", **hosted)
-        finished = await first.stdout.readline()
+
+        async def some_are_answered():
+            return standin.counts["ok"] >= 3
+
+        await eventually(some_are_answered)
+        standin.latency = 2
         first.send_signal(signal.SIGINT)
-        _, errors = await first.communicate()
+        finished, errors = await first.communicate()
         assert (first.returncode, errors) == (130, b"Stopped. What was finished is kept.\n")
         assert standin.counts["ok"] < 12
+        standin.latency = 0
         output, _ = await (await start(folder, "--json", **hosted)).communicate()
     assert output.startswith(finished)
     assert output.count(b'"status":"complete"') == 12
