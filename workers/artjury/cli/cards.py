@@ -10,12 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from artjury.captions import title_of
+from artjury.terminal import printable
 from artjury_contracts.evaluation import Aansps, Aeki, Evaluation, StyleAnchor
-
-
-def printable(text: str) -> str:
-    """Control characters in a title or a critique must not reach the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 def card(evaluation: Evaluation) -> Panel:

@@ -7,6 +7,7 @@ from cyclopts import App
 
 from artjury.cli.options import Flag
 from artjury.runtime.transport import Transport
+from artjury.terminal import printable
 
 app = App(name="dead-letters", help="See, or try again, what the stages gave up on.")
 
@@ -20,7 +21,6 @@ async def list_letters(*, json: Flag = False) -> None:
     json
         Print each one whole, with the original bytes in base64.
     """
-    from artjury.cli.cards import printable
     from artjury.runtime.dead_letters import waiting
 
     async with _transport() as transport:

@@ -7,7 +7,8 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from artjury.cli.cards import card, printable, table
+from artjury.cli.cards import card, table
+from artjury.terminal import printable
 from artjury_contracts.evaluation import Evaluation
 
 _MOST_CARDS = 3

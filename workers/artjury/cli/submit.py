@@ -6,6 +6,7 @@ from pathlib import Path
 
 from artjury.cli.options import CategoryOption, StyleOption
 from artjury.failures import BadItem
+from artjury.terminal import printable
 from artjury_contracts.upload import Upload
 
 _PAGE = 32
@@ -23,7 +24,6 @@ async def submit(
     more
         More sources.
     """
-    from artjury.cli.cards import printable
     from artjury.jury.desk import open_desk
     from artjury.runtime.kafka_cluster import connection
     from artjury.runtime.logs import configure_logs

@@ -17,6 +17,7 @@ from artjury.sources.folders import (
     walk,
 )
 from artjury.sources.places import is_address, upload_at
+from artjury.terminal import printable
 from artjury_contracts.categories import Category
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import Upload
@@ -25,7 +26,7 @@ Say = Callable[[str], None]
 
 
 def _say_on_stderr(notice: str) -> None:
-    print("".join(c if c.isprintable() else "?" for c in notice), file=sys.stderr)
+    print(printable(notice).replace("\n", " "), file=sys.stderr)
 
 
 def gather(

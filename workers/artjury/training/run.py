@@ -9,6 +9,7 @@ from torch import Tensor
 from artjury.checkpoint import Provenance, save_checkpoint
 from artjury.failures import BadItem, Misconfigured
 from artjury.report import Report, show
+from artjury.terminal import printable
 from artjury.training.datasets import Work
 from artjury.training.features import CONSOLE, Extractor
 
@@ -70,5 +71,4 @@ class Run:
 
 
 def _print(text: str) -> None:
-    """A name from a table must not steer the terminal."""
-    CONSOLE.print("".join(c if c.isprintable() or c == "\n" else "?" for c in text))
+    CONSOLE.print(printable(text))
