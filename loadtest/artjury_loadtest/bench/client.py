@@ -5,9 +5,9 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from artjury.runtime.codec import to_json
+from artjury.runtime.codec import encode
 from artjury.runtime.kafka import open_kafka
-from artjury.runtime.transport import Outgoing, Subscription, Transport
+from artjury.runtime.transport import Subscription, Transport
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Upload
 from artjury_loadtest.fleet import Fleet
@@ -20,7 +20,7 @@ class Client:
 
     async def seconds_for(self, uploads: list[Upload]) -> float:
         """From sending the first to reading the last result."""
-        records = [Outgoing(Topic.UPLOADS, upload.id, to_json(upload)) for upload in uploads]
+        records = [encode(upload) for upload in uploads]
         due = {f'"id":"{upload.id}"'.encode() for upload in uploads}
         start = time.perf_counter()
         await self._transport.publish(records)

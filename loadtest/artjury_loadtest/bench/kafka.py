@@ -24,14 +24,13 @@ from faststream_concurrent_aiokafka import (
     stop_concurrent_processing,
 )
 
-from artjury.runtime.codec import to_json
+from artjury.runtime.codec import encode, to_json
 from artjury.runtime.kafka import open_kafka
 from artjury.runtime.kafka_cluster import topic_name
 from artjury.runtime.logs import configure_logs
 from artjury.runtime.runner import Runner
 from artjury.runtime.settings import KafkaSettings, WorkerSettings
 from artjury.runtime.stage import Outputs, Stage
-from artjury.runtime.transport import Outgoing
 from artjury.runtime.worker import collect_garbage_seldom
 from artjury_contracts.messages import Announced, Received
 from artjury_contracts.topics import Topic
@@ -154,7 +153,7 @@ async def _fill(settings: KafkaSettings) -> int:
         for page in range(120):
             ids = [f"work-{page}-{number}" for number in range(1000)]
             uploads = [Upload(id=id, image=f"{id}.jpg", metadata={"title": id}) for id in ids]
-            await transport.publish([Outgoing(Topic.UPLOADS, u.id, to_json(u)) for u in uploads])
+            await transport.publish([encode(upload) for upload in uploads])
     return 120_000
 
 

@@ -13,7 +13,7 @@ import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
 from artjury.failures import ServiceDown
-from artjury.runtime.codec import to_json
+from artjury.runtime.codec import encode
 from artjury.runtime.retry import Retrier
 from artjury.runtime.transport import Outgoing, Transport
 from artjury.settings import Settings
@@ -87,7 +87,7 @@ async def _send(run: Run, cues: list[Cue], transport: Transport, settings: Setti
 
     async with asyncio.TaskGroup() as tasks:
         for at, due in groupby(cues, lambda cue: cue.at):
-            records = [Outgoing(Topic.UPLOADS, cue.upload.id, to_json(cue.upload)) for cue in due]
+            records = [encode(cue.upload) for cue in due]
             await asyncio.sleep(at - run.now)
             tasks.create_task(send(at, records))
 

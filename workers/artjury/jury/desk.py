@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 from artjury.failures import BadItem
-from artjury.runtime.codec import encode, to_json
+from artjury.runtime.codec import encode
 from artjury.runtime.crew import Crew
 from artjury.runtime.embedded import EmbeddedTransport
-from artjury.runtime.transport import Outgoing, Transport
+from artjury.runtime.transport import Transport
 from artjury.settings import Settings
 from artjury.stages.pipeline import STAGES, posts
 from artjury.stages.resources import Resources
@@ -44,9 +44,7 @@ class Desk:
 
     async def submit(self, uploads: Sequence[Upload]) -> list[Sending]:
         """Returns once they are durable. They show as pending even while `intake` is behind."""
-        sendings = await self.transport.publish(
-            [Outgoing(Topic.UPLOADS, upload.id, to_json(upload)) for upload in uploads]
-        )
+        sendings = await self.transport.publish([encode(upload) for upload in uploads])
         announced = [
             Announced(id=upload.id, sending=sending, upload=upload)
             for upload, sending in zip(uploads, sendings, strict=True)

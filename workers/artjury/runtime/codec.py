@@ -51,8 +51,11 @@ class Heading(_Named):
     sending: Sending = EARLIEST
 
 
-def encode(output: Message | Evaluation) -> Outgoing:
-    topic = output.topic if isinstance(output, Message) else Topic.RESULTS
+def encode(output: Message | Upload | Evaluation) -> Outgoing:
+    if isinstance(output, Message):
+        topic = output.topic
+    else:
+        topic = Topic.UPLOADS if isinstance(output, Upload) else Topic.RESULTS
     return Outgoing(topic, output.id, to_json(output))
 
 
