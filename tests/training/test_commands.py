@@ -12,6 +12,7 @@ from artjury.checkpoint import load_checkpoint
 from artjury.cli import train
 from artjury.failures import BadItem, Misconfigured
 from artjury.training.features import Extractor, View
+from artjury.vision.embedder import SERVED
 from artjury.vision.settings import ModelSettings
 from artjury_contracts.categories import Category
 from artjury_contracts.messages import Embedding
@@ -49,8 +50,8 @@ def served(checkpoint, extractor, pictures, category=None):
     """The two pictures that were kept back: a disc and a square."""
     jpegs = [View(pictures / f"{number}.png").jpeg() for number in (12, 13)]
     embeddings = [
-        Embedding(model=extractor.embedder.name, vector=vector.tobytes())
-        for vector in extractor.embedder.embed(jpegs).astype("<f2")
+        Embedding(model=extractor.embedder(SERVED).name, vector=vector.tobytes())
+        for vector in extractor.embedder(SERVED).embed(jpegs).astype("<f2")
     ]
     scorer = Scorer(load_checkpoint("aansps", checkpoint), extractor.backbone)
     return scorer.score(jpegs, embeddings, [category] * 2)
@@ -106,7 +107,8 @@ def test_a_second_run_computes_only_what_changed(tmp_path, pictures, extractor, 
     known = extractor.features([views[0], View(pictures / "1.png")])
     again = Extractor(extractor.settings, extractor.folder.parent)
     assert torch.equal(again.features(views), known)
-    assert not {"embedder", "backbone"} & vars(again).keys()
+    assert not again.embedder.cache_info().currsize
+    assert "backbone" not in vars(again)
     Image.new("RGB", (9, 9)).save(views[1].path)
     assert (extractor.features(views) == known).all(1).tolist() == [True, False]
 

@@ -17,6 +17,7 @@ from artjury.failures import Misconfigured
 from artjury.training import prompts
 from artjury.training.degradations import TAUGHT, UNSEEN, resave
 from artjury.training.features import View
+from artjury.vision.embedder import SERVED
 from artjury.vision.settings import ModelSettings
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.messages import Embedding
@@ -69,8 +70,8 @@ def test_saving_a_picture_again_hardly_moves_its_total(scores, drawn):
 
 def test_only_what_applies_to_the_category_is_scored(extractor, drawn):
     jpeg = View(drawn[misty_peaks]).jpeg()
-    vector = extractor.embedder.embed([jpeg]).astype("<f2").tobytes()
-    embedding = Embedding(model=extractor.embedder.name, vector=vector)
+    vector = extractor.embedder(SERVED).embed([jpeg]).astype("<f2").tobytes()
+    embedding = Embedding(model=extractor.embedder(SERVED).name, vector=vector)
     scorer = Scorer(load_checkpoint("aansps"), extractor.backbone)
     sketch = Category.SKETCH_ROMANTICISM_PORTRAIT
     inferred, told = scorer.score([jpeg] * 2, [embedding] * 2, [None, sketch])

@@ -14,13 +14,12 @@ from safetensors.torch import save
 from torch import Tensor
 
 from artjury.failures import Misconfigured
-from artjury.vision.embedder import Embedder
-from artjury.vision.siglip import WIDTH
+from artjury.vision.embedder import SERVED
 from artjury_contracts.evaluation import Basis
 
 SHIPPED = Path(__file__).with_name("shipped")
 # Features come in this order: SigLIP2's own vector, its texture, then EfficientNet's.
-MEANING, EMBEDDING = WIDTH, 2 * WIDTH
+MEANING, EMBEDDING = SERVED.width, 2 * SERVED.width
 
 # Corrections fade out for a picture whose nearest centre is less near than this.
 _FAMILIAR = 0.55
@@ -73,7 +72,7 @@ class Provenance(BaseModel):
     format: Literal[1] = 1
     kind: Kind
     artjury: str = version("artjury")
-    embedder: str = Embedder.name
+    embedder: str = SERVED.name
     recipe: str
     sources: list[Source] = []
     basis: dict[str, Basis] = {}
@@ -123,7 +122,7 @@ def load_checkpoint(kind: Kind, path: Path | None = None) -> Checkpoint:
         raise Misconfigured(f"{path} was not written by this version's `artjury train`.") from None
     if provenance.kind != kind:
         raise Misconfigured(f"{path} is a checkpoint for {provenance.kind}, not for {kind}.")
-    if provenance.embedder != Embedder.name:
+    if provenance.embedder != SERVED.name:
         raise Misconfigured(f"{path} was fitted to {provenance.embedder}: train it again.")
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise Misconfigured(f"{path} holds weights that are not finite: train it again.")

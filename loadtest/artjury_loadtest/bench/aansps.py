@@ -11,7 +11,7 @@ from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import Branches, Network, Trunk, to_input
 from artjury.aansps.scorer import Scorer
 from artjury.checkpoint import EMBEDDING, MEANING, load_checkpoint
-from artjury.vision.embedder import Embedder
+from artjury.vision.embedder import SERVED
 from artjury.vision.settings import ModelSettings
 from artjury_contracts.messages import Embedding
 from artjury_loadtest.bench.pictures import renditions
@@ -78,7 +78,7 @@ def _ours(network: Network, settings: ModelSettings, batches: int) -> Callable[[
     size, pictures = scorer.batch_size, renditions(16)
     jpegs = [pictures[i % len(pictures)] for i in range(size)]
     vector = (torch.randn(EMBEDDING) / MEANING**0.5).half().numpy().tobytes()
-    embeddings = [Embedding(model=Embedder.name, vector=vector)] * size
+    embeddings = [Embedding(model=SERVED.name, vector=vector)] * size
     return lambda: sum(len(scorer.score(jpegs, embeddings, [None] * size)) for _ in range(batches))
 
 

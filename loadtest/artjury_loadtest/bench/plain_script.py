@@ -17,17 +17,17 @@ from artjury.aansps.network import CANVAS, Trunk, pretrained_weights, to_input
 from artjury.aansps.scorer import Heads
 from artjury.aeki.anchor import StyleHead
 from artjury.checkpoint import load_checkpoint
-from artjury.vision.embedder import pretrained_folder
+from artjury.vision.embedder import SERVED
 from artjury.vision.settings import ModelSettings
-from artjury.vision.siglip import TEXTURE_DEPTH, WIDTH
+from artjury.vision.siglip import TEXTURE_DEPTH
 
 
 class PlainModels:
     """Both models as their own libraries run them. The tests hold the tuned paths to these."""
 
     def __init__(self) -> None:
-        self._processor = AutoImageProcessor.from_pretrained(pretrained_folder(), backend="pil")
-        self._tower = SiglipVisionModel.from_pretrained(pretrained_folder(), use_kernels=False)
+        self._processor = AutoImageProcessor.from_pretrained(SERVED.folder(), backend="pil")
+        self._tower = SiglipVisionModel.from_pretrained(SERVED.folder(), use_kernels=False)
         self._trunk = Trunk(pretrained_weights()).eval()
 
     @torch.no_grad()
@@ -36,7 +36,7 @@ class PlainModels:
         seen = self._tower(
             **self._processor(picture, return_tensors="pt"), output_hidden_states=True
         )
-        texture = F.layer_norm(seen.hidden_states[TEXTURE_DEPTH], (WIDTH,)).mean(1)
+        texture = F.layer_norm(seen.hidden_states[TEXTURE_DEPTH], (SERVED.width,)).mean(1)
         embedding = torch.cat([F.normalize(seen.pooler_output), F.normalize(texture)], 1)
         return embedding, self._trunk(to_input(picture)[None]).mean((2, 3))
 

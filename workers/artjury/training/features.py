@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from random import Random
@@ -20,11 +20,10 @@ from torch import Tensor
 
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import FEATURES
-from artjury.checkpoint import EMBEDDING
 from artjury.failures import BadItem
 from artjury.pictures.rendition import render
 from artjury.training.degradations import Method, rephotograph
-from artjury.vision.embedder import Embedder
+from artjury.vision.embedder import SERVED, Embedder, Siglip
 from artjury.vision.settings import ModelSettings
 
 CONSOLE = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
@@ -69,22 +68,16 @@ class Extractor:
         self.settings = settings
         self.folder = data_dir / "training"
         self.problems: dict[Path, str] = {}
-        self._siglip = _Model(
-            Embedder.name, EMBEDDING, lambda jpegs: torch.from_numpy(self.embedder.embed(jpegs))
-        )
+        self.embedder = lru_cache(partial(Embedder.load, settings))
         self._b4 = _Model(Backbone.name, FEATURES, lambda jpegs: self.backbone.features(jpegs))
-
-    @cached_property
-    def embedder(self) -> Embedder:
-        return Embedder.load(self.settings)
 
     @cached_property
     def backbone(self) -> Backbone:
         return Backbone.load(self.settings)
 
-    def embeddings(self, views: Sequence[View]) -> Tensor:
-        """What the style head reads."""
-        return self._extract(views, [self._siglip])
+    def embeddings(self, views: Sequence[View], siglip: Siglip = SERVED) -> Tensor:
+        """By default, what the style head reads."""
+        return self._extract(views, [self._model(siglip)])
 
     def two_views(self, paths: Sequence[Path]) -> Tensor:
         """(N, 2, width): the embedding of each picture as it is, and rephotographed."""
@@ -93,7 +86,13 @@ class Extractor:
 
     def features(self, views: Sequence[View]) -> Tensor:
         """What the scorer reads: the embedding, then the backbone's features."""
-        return self._extract(views, [self._siglip, self._b4])
+        return self._extract(views, [self._model(SERVED), self._b4])
+
+    def _model(self, siglip: Siglip) -> _Model:
+        def embed(jpegs: list[bytes]) -> Tensor:
+            return torch.from_numpy(self.embedder(siglip).embed(jpegs))
+
+        return _Model(siglip.name, 2 * siglip.width, embed)
 
     def _extract(self, views: Sequence[View], models: list[_Model]) -> Tensor:
         rows = [torch.full((len(views), model.width), torch.nan) for model in models]

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from artjury.checkpoint import Head
-from artjury.vision.embedder import pretrained_folder
+from artjury.vision.embedder import Siglip
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.styles import Style
 
@@ -47,12 +47,12 @@ def priors(embed: Embed) -> Priors:
     )
 
 
-def text_tower() -> Embed:
+def text_tower(siglip: Siglip) -> Embed:
     from transformers import AutoTokenizer, SiglipTextModel, logging
 
     logging.set_verbosity_error()  # It would list every weight of the vision tower as unused.
-    tokenizer = AutoTokenizer.from_pretrained(pretrained_folder())
-    model = SiglipTextModel.from_pretrained(pretrained_folder(), use_kernels=False)
+    tokenizer = AutoTokenizer.from_pretrained(siglip.folder())
+    model = SiglipTextModel.from_pretrained(siglip.folder(), use_kernels=False)
 
     @torch.no_grad()
     def embed(texts: Sequence[str]) -> Tensor:

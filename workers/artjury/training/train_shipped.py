@@ -20,6 +20,7 @@ from artjury.training.lessons import lessons_from
 from artjury.training.run import Run
 from artjury.training.train_style import train_style
 from artjury.training.trials import try_attributes, try_total
+from artjury.vision.embedder import SERVED
 
 # The mean total of APDDv2's training part. Lay raters are harsher than its artists.
 _APDD_MEAN = 6.43
@@ -35,7 +36,7 @@ def train_shipped(
     table, labels = ratings / "ratings.csv", styles / "labels.csv"
     rated = run.usable(read_scores(table, None, "beauty", (1, 9), lambda _: None))
     styled = style_run.usable(read_styles(labels, None, style_run.say))
-    priors = prompts.priors(prompts.text_tower())
+    priors = prompts.priors(prompts.text_tower(SERVED))
     unrated = train_style(style_run, labels, styled, priors.style)
 
     paths = [work.path for work in rated if work.path]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,34 +14,44 @@ from artjury.vision.canvas import Canvas
 from artjury.vision.downloads import fetch
 from artjury.vision.engine import start_engine
 from artjury.vision.settings import ModelSettings
-from artjury.vision.siglip import SIDE, TEXTURE_DEPTH, Tower, Weights
-
-NAME = "google/siglip2-base-patch16-224"
-# The shipped heads were fitted to exactly these weights.
-REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-# As SigLIP2 was trained.
-CANVAS = Canvas(SIDE, Image.Resampling.BILINEAR, stretch=True)
+from artjury.vision.siglip import TEXTURE_DEPTH, Tower, Weights
 
 
-def pretrained_folder() -> Path:
-    """The whole model, text tower and tokenizer too, as transformers loads it."""
-    return fetch(NAME, revision=REVISION)
+class Siglip(NamedTuple):
+    repository: str
+    revision: str
+    """The shipped heads were fitted to exactly these weights."""
+    side: int
+    width: int
+
+    @property
+    def name(self) -> str:
+        """Of the embedding, as messages and checkpoints give it."""
+        return f"{self.repository}+layer{TEXTURE_DEPTH}"
+
+    def folder(self) -> Path:
+        """The whole model, text tower and tokenizer too, as transformers loads it."""
+        return fetch(self.repository, revision=self.revision)
+
+
+SERVED = Siglip(
+    "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", 224, 768
+)
 
 
 class Embedder:
-    name = f"{NAME}+layer{TEXTURE_DEPTH}"
-
-    def __init__(self, weights: Weights, settings: ModelSettings) -> None:
-        self._engine = start_engine(partial(Tower, weights), CANVAS, settings)
-        self.batch_size = self._engine.batch_size
+    def __init__(self, weights: Weights, settings: ModelSettings, model: Siglip = SERVED) -> None:
+        canvas = Canvas(model.side, Image.Resampling.BILINEAR, stretch=True)  # As it was trained.
+        self._engine = start_engine(partial(Tower, weights), canvas, settings)
+        self.name, self.batch_size = model.name, self._engine.batch_size
 
     @classmethod
-    def load(cls, settings: ModelSettings) -> Self:
-        with safe_open(pretrained_folder() / "model.safetensors", "pt") as file:
+    def load(cls, settings: ModelSettings, model: Siglip = SERVED) -> Self:
+        with safe_open(model.folder() / "model.safetensors", "pt") as file:
             names = [name for name in file.offset_keys() if name.startswith("vision_model.")]
             weights = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
-        return cls(weights, settings)
+        return cls(weights, settings, model)
 
     def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
-        """(N, 1536): SigLIP2's own unit vector, then a unit vector of the texture."""
+        """For each, SigLIP2's own unit vector, then a unit vector of the texture."""
         return self._engine.run(jpegs).numpy()

@@ -13,7 +13,10 @@ from torch.nn import functional as F
 
 from artjury.vision.hardware import Target
 
-SIDE, PATCH, WIDTH, HEADS, DEPTH = 224, 16, 768, 12, 12
+# As in the base and the large model. The weights tell the rest.
+_PATCH, _HEAD_WIDTH = 16, 64
+# oneDNN lays a weight out for about so many rows at a time.
+_TOKENS = 196
 # Early layers still see the brushwork, which tells styles apart, and not yet the subject.
 TEXTURE_DEPTH = 4
 
@@ -26,21 +29,22 @@ class Tower:
         weight, bias = _pair(weights, "embeddings.patch_embedding")
         self.patches = _Linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, full)
         self.positions = target.exact(weights["embeddings.position_embedding.weight"])
-        self.layers = [_Layer(weights, f"encoder.layers.{i}", target) for i in range(DEPTH)]
+        width, depth = len(bias), sum(name.endswith("layer_norm1.bias") for name in weights)
+        self.layers = [_Layer(weights, f"encoder.layers.{i}", target) for i in range(depth)]
         self.norm = _Norm(*_pair(weights, "post_layernorm"), target)
         weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
-        self.query = target.exact(F.linear(weights["head.probe"], weight[:WIDTH], bias[:WIDTH]))
-        self.kv = _Linear(weight[WIDTH:], bias[WIDTH:], target)
+        self.query = target.exact(F.linear(weights["head.probe"], weight[:width], bias[:width]))
+        self.kv = _Linear(weight[width:], bias[width:], target)
         self.out = _Linear(*_pair(weights, "head.attention.out_proj"), full)
         self.mlp = _Mlp(weights, "head", "layernorm", full)
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        """From (N, 224, 224, 4) bytes to (N, 1536): two unit vectors, pooled then texture."""
-        grid = pixels[..., :3].unflatten(2, (-1, PATCH)).unflatten(1, (-1, PATCH)).transpose(2, 3)
+        """From (N, side, side, 4) bytes to two unit vectors in each row: pooled, then texture."""
+        grid = pixels[..., :3].unflatten(2, (-1, _PATCH)).unflatten(1, (-1, _PATCH)).transpose(2, 3)
         x = self.positions + self.patches(grid.flatten(3).flatten(1, 2) - 127.5)
         for layer in self.layers[:TEXTURE_DEPTH]:
             x = layer(x)
-        texture = F.layer_norm(x, (WIDTH,)).mean(1)
+        texture = F.layer_norm(x, x.shape[2:]).mean(1)
         for layer in self.layers[TEXTURE_DEPTH:]:
             x = layer(x)
         key, value = self.kv(self.norm(x)).float().chunk(2, dim=2)
@@ -74,14 +78,14 @@ class _Norm:
         self.weight, self.bias = target.exact(weight), target.exact(bias)
 
     def __call__(self, x: Tensor) -> Tensor:
-        return F.layer_norm(x, (WIDTH,), self.weight, self.bias, eps=1e-6)
+        return F.layer_norm(x, self.weight.shape, self.weight, self.bias, eps=1e-6)
 
 
 class _Linear:
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
         self.weight, self.bias, self.dtype = target.fast(weight), target.fast(bias), target.dtype
         if target.onednn:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, (SIDE // PATCH) ** 2)
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _TOKENS)
             self.bias = target.exact(bias)
 
     def __call__(self, x: Tensor, *, gelu: bool = False) -> Tensor:
@@ -94,11 +98,13 @@ class _Linear:
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    query, key, value = (x.unflatten(2, (HEADS, -1)).transpose(1, 2) for x in (query, key, value))
+    query, key, value = (
+        x.unflatten(2, (-1, _HEAD_WIDTH)).transpose(1, 2) for x in (query, key, value)
+    )
     if query.is_cuda:
         mixed = F.scaled_dot_product_attention(query, key, value)
     else:  # For so few tokens, this takes half the time of the CPU's fused attention.
-        mixed = (query * (WIDTH // HEADS) ** -0.5 @ key.mT).softmax(-1) @ value
+        mixed = (query * _HEAD_WIDTH**-0.5 @ key.mT).softmax(-1) @ value
     return mixed.transpose(1, 2).flatten(2)
 
 
