@@ -10,8 +10,8 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Column, Table
 
-from artjury.cli.cards import printable
 from artjury.report import Report, show
+from artjury.terminal import printable
 from artjury_loadtest.replay.findings import Findings
 from artjury_loadtest.replay.run import Run
 from artjury_loadtest.replay.stages import HEADROOM, Load, occupancy
