@@ -1,6 +1,7 @@
 """The fitting routines, on features whose truth is known."""
 
 import math
+from functools import partial
 
 import pytest
 import torch
@@ -9,9 +10,17 @@ from hypothesis import strategies as st
 
 from artjury.checkpoint import EMBEDDING, MEANING, Head
 from artjury.training.agreement import agreement, calibration_error
-from artjury.training.beauty import fit_total
-from artjury.training.classes import Examples, cross_validate, deal_folds, fit_calibrated
+from artjury.training.beauty import Background, fit_total
+from artjury.training.classes import (
+    Examples,
+    cross_validate,
+    deal_folds,
+    fit_calibrated,
+    fit_classes,
+)
+from artjury.training.full_size import fit_enlarger, with_full_size
 from artjury.training.ridge import fit_scores, ridge
+from artjury.training.teacher import fit_taught
 
 
 @pytest.fixture(autouse=True)
@@ -53,13 +62,49 @@ def test_each_score_is_learnt_from_its_own_filled_cells():
     assert (predicted[:, 2] == 0).all()
 
 
-def test_the_total_follows_ratings_near_them_and_the_prompt_far_from_them():
-    rated, unrated = torch.randn(2, 80, EMBEDDING) / MEANING**0.5
-    rated[:, 0], unrated[:, 0] = 0, unrated[:, 0] * 5
-    totals = 5 + torch.randn(80)
-    head = fit_total(rated, totals, torch.eye(MEANING)[0], unrated)
-    assert agreement(head(rated)[:, 0], totals).srocc > 0.95
-    assert agreement(head(unrated)[:, 0], unrated[:, 0]).srocc > 0.5
+def seen_by_both(causes):
+    """(works, 1, both embeddings). The served one is a noisy mixture of what the teacher sees."""
+    mixing = torch.randn(causes.shape[1], EMBEDDING, generator=torch.Generator().manual_seed(1))
+    served = causes @ mixing + torch.randn(len(causes), EMBEDDING)
+    return torch.cat([served / 100, causes], 1)[:, None]
+
+
+def test_the_total_follows_ratings_near_them_and_the_teachers_prompt_far_from_them():
+    rated, unrated = torch.randn(80, 8), torch.randn(300, 8)
+    rated[:, 0] = 0
+    totals = 5 + rated[:, 1] + rated[:, 2].abs()
+    rated, unrated = seen_by_both(rated), seen_by_both(unrated)
+    head = fit_total(rated, totals, Background.of(unrated, torch.eye(4)[0]))
+    assert agreement(head(rated[:, 0])[:, 0], totals).srocc > 0.95
+    prompted = unrated[:, 0, EMBEDDING]
+    assert agreement(head(unrated[:, 0])[:, 0], prompted).srocc > 0.5
+
+
+def test_a_taught_head_learns_what_only_the_teachers_prior_knows(monkeypatch):
+    monkeypatch.setattr("artjury.training.classes._PENALTY", 30)
+    causes = torch.randn(500, 8)
+    truth, embeddings = causes[:, :3].argmax(1), seen_by_both(causes)
+    examples = Examples(embeddings[:300], torch.arange(300) % 3, torch.arange(300))
+    blank = Head.linear(torch.zeros(1, 3), torch.zeros(3))
+    knowing = Head.linear(4 * torch.eye(8, 3), torch.zeros(3))
+    head = fit_taught(examples, blank, knowing)
+    assert (head(embeddings[300:, 0]).argmax(1) == truth[300:]).float().mean() > 0.8
+
+
+def test_a_full_size_view_undoes_what_shrinking_did_to_other_pictures():
+    causes = torch.randn(200, 5)
+    originals = causes @ torch.randn(5, EMBEDDING)
+    thumbnails = originals + causes @ torch.randn(5, EMBEDDING) / 2 + torch.randn(EMBEDDING)
+    enlarger = fit_enlarger(thumbnails[:100], originals[:100])
+    small, full = with_full_size(thumbnails[100:, None], enlarger).unbind(1)
+    assert torch.equal(small, thumbnails[100:])
+    assert (full - originals[100:]).norm() < 0.02 * (small - originals[100:]).norm()
+
+
+def test_more_works_join_only_the_part_that_holds_their_artist():
+    part = Examples(torch.zeros(2, 1, 1), torch.tensor([0, 1]), torch.tensor([7, 8]))
+    more = Examples(torch.ones(3, 1, 1), torch.tensor([2, 3, 4]), torch.tensor([9, 8, 9]))
+    assert part.joined(more).labels.tolist() == [0, 1, 3]
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 20)), min_size=1), st.integers())
@@ -87,7 +132,8 @@ def test_a_classifier_is_calibrated_and_keeps_a_class_that_it_never_saw():
 
     (seen, labels), (later, answers) = works(240), works(900)
     overconfident = Head.linear(12 * means.T, torch.zeros(4))
-    head = fit_calibrated(Examples(seen[:, None], labels, torch.arange(240)), overconfident)
+    examples = Examples(seen[:, None], labels, torch.arange(240))
+    head = fit_calibrated(examples, partial(fit_classes, prior=overconfident))
 
     def error(head):
         confidence, chosen = head(later).softmax(1).max(1)

@@ -86,7 +86,9 @@ def style(
 
 
 @app.command
-def shipped(ratings: Path, styles: Path, gallery: Path, /, *, out: Path = Path()) -> None:
+def shipped(
+    ratings: Path, styles: Path, gallery: Path, wikiart: Path, /, *, out: Path = Path()
+) -> None:
     """Rebuild the shipped checkpoints, and measure all that the model card says of them.
 
     Parameters
@@ -97,12 +99,14 @@ def shipped(ratings: Path, styles: Path, gallery: Path, /, *, out: Path = Path()
         A folder with `labels.csv`: file, style and artist.
     gallery
         A folder of other paintings, used only to measure.
+    wikiart
+        A folder of `Style/artist_title.jpg`. Only the artists of `labels.csv` are read.
     out
         The folder for the two checkpoints and their reports.
     """
     from artjury.training.train_shipped import train_shipped
 
-    train_shipped(ratings, styles, gallery, out, _extractor())
+    train_shipped(ratings, styles, gallery, wikiart, out, _extractor())
 
 
 def _extractor() -> "Extractor":

@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from artjury.checkpoint import EMBEDDING, Head
+from artjury.checkpoint import Head
 from artjury.training.ridge import levelling
 
 FOLDS = 5
+# A lighter one forgets the classes without pictures, which no fold can show.
 _PENALTY = 0.06
 # A class with fewer works than this keeps its natural, smaller weight.
 FULL_CLASS = 100
@@ -27,30 +28,38 @@ class Examples(NamedTuple):
     def where(self, chosen: Tensor) -> Self:
         return type(self)(*(column[chosen] for column in self))
 
+    def joined(self, others: Self) -> Self:
+        """With those of the others whose artist is here, so that a fold stays whole."""
+        others = others.where(torch.isin(others.artists, self.artists))
+        return type(self)(*map(torch.cat, zip(self, others, strict=True)))
 
-def fit_classes(examples: Examples, prior: Head) -> Head:
-    """A class without examples is never a right answer here, so it lives on its prior."""
-    works, views, _ = examples.embeddings.shape
-    seen = examples.embeddings.flatten(0, 1)[:, :EMBEDDING]
-    centre, factors = seen.mean(0), levelling(seen, (0.5, 0.5))
+
+Fit = Callable[[Examples], Head]
+
+
+def fit_classes(examples: Examples, prior: Head, chances: Tensor | None = None) -> Head:
+    """Learns the labels, or else `chances`. A class without examples lives on its prior."""
+    works, views, width = examples.embeddings.shape
+    seen = examples.embeddings.flatten(0, 1)
+    centre, factors = seen.mean(0), levelling(seen, (0.5, 0.5), width // 2)
     x, start = (seen - centre) * factors, prior(seen)
-    labels = examples.labels.repeat_interleave(views)
+    wanted = (examples.labels if chances is None else chances).repeat_interleave(views, 0)
     shares = _shares(examples).repeat_interleave(views) / views
-    change = torch.zeros(EMBEDDING, start.shape[1], requires_grad=True)
+    change = torch.zeros(width, start.shape[1], requires_grad=True)
 
     def loss() -> Tensor:
-        misses = F.cross_entropy(start + x @ change, labels, reduction="none")
+        misses = F.cross_entropy(start + x @ change, wanted, reduction="none")
         return misses @ shares + _PENALTY / works * (change**2).sum()
 
     _minimise(loss, change)
     weight = change.detach() * factors[:, None]
-    padded = F.pad(prior.weight, (0, 0, 0, EMBEDDING - len(prior.weight)))
+    padded = F.pad(prior.weight, (0, 0, 0, width - len(prior.weight)))
     return Head.linear(padded + weight, prior.bias - centre @ weight)
 
 
-def fit_calibrated(examples: Examples, prior: Head) -> Head:
+def fit_calibrated(examples: Examples, fit: Fit) -> Head:
     """With the temperature that suits artists whom the fit has not seen."""
-    logits = cross_validate(examples, lambda part: fit_classes(part, prior))
+    logits = cross_validate(examples, fit)
     labels = examples.labels[:, None].expand(logits.shape[:2])
     log_sharpness = torch.zeros((), requires_grad=True)
 
@@ -60,11 +69,11 @@ def fit_calibrated(examples: Examples, prior: Head) -> Head:
         return misses.mean() + 10 / len(labels) * log_sharpness**2
 
     _minimise(loss, log_sharpness)
-    head, sharpness = fit_classes(examples, prior), log_sharpness.detach().exp()
+    head, sharpness = fit(examples), log_sharpness.detach().exp()
     return Head.linear(head.weight * sharpness, head.bias * sharpness)
 
 
-def cross_validate(examples: Examples, fit: Callable[[Examples], Head], seed: int = 0) -> Tensor:
+def cross_validate(examples: Examples, fit: Fit, seed: int = 0) -> Tensor:
     """(works, views, classes): logits for each work, from a fit that saw none by its artist."""
     folds = deal_folds(examples.labels.tolist(), examples.artists.tolist(), seed)
     order, logits = folds.argsort(stable=True), []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from artjury.checkpoint import EMBEDDING, MEANING, Head
+from artjury.checkpoint import MEANING, Head
 
 _PENALTIES = torch.logspace(-2, 2, 13, dtype=torch.float64)
 # Shares of SigLIP2's vector, its texture and the backbone. Few labels favour the first.
@@ -20,9 +20,9 @@ class Fit(NamedTuple):
     """The mean squared error of each target, on pictures left out."""
 
 
-def levelling(features: Tensor, shares: tuple[float, ...]) -> Tensor:
+def levelling(features: Tensor, shares: tuple[float, ...], width: int = MEANING) -> Tensor:
     """A factor for each feature, after which each block has its share of a variance of one."""
-    blocks = features.std(0).tensor_split([MEANING, EMBEDDING])
+    blocks = features.std(0).tensor_split([width, 2 * width])
     # A channel that hardly varies would otherwise have its rounding noise magnified.
     spreads = [block + block.mean() + 1e-9 for block in blocks]
     return torch.cat(

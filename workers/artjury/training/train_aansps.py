@@ -145,7 +145,9 @@ def _category_head(run: Run, data: Data, shipped: Checkpoint) -> Head:
     if known.sum() < FEWEST_WORKS:
         run.say("The table gives no AANSPS categories to learn, so the shipped head infers them.")
         return shipped.head("category")
-    examples = Examples(data.features[:, None], data.categories, torch.arange(len(known)))
+    examples = Examples(
+        data.features[:, None, :EMBEDDING], data.categories, torch.arange(len(known))
+    )
     return fit_classes(examples.where(known), shipped.head("category"))
 
 

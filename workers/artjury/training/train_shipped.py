@@ -12,34 +12,52 @@ from artjury.sources.folders import is_meant_as_picture, walk
 from artjury.sources.table import read_table
 from artjury.training import prompts
 from artjury.training.attributes import fit_attributes
-from artjury.training.beauty import fit_total
+from artjury.training.beauty import Background, fit_total
 from artjury.training.datasets import Work, describe_source, read_scores, read_styles
 from artjury.training.degradations import TAUGHT, UNSEEN
 from artjury.training.features import Extractor
 from artjury.training.lessons import lessons_from
 from artjury.training.run import Run
-from artjury.training.train_style import train_style
+from artjury.training.shipped_style import syllabus
+from artjury.training.teacher import TEACHER, beside
+from artjury.training.train_style import fit_and_measure
 from artjury.training.trials import try_attributes, try_total
+from artjury.training.wikiart import more_by_the_same_artists
 from artjury.vision.embedder import SERVED
 
 # The mean total of APDDv2's training part. Lay raters are harsher than its artists.
 _APDD_MEAN = 6.43
 # Rated works kept back to test the attributes; rated and unrated works damaged to teach them.
 _HELD, _RATED_LESSONS, _UNRATED_LESSONS = 96, 220, 80
+# How the artists fall into folds moves the accuracy by tenths of a point.
+_DEALS = 3
 
 
 def train_shipped(
-    ratings: Path, styles: Path, gallery: Path, out: Path, extractor: Extractor
+    ratings: Path, styles: Path, gallery: Path, wikiart: Path, out: Path, extractor: Extractor
 ) -> None:
     style_run = Run("The shipped style head", out / "style.safetensors", extractor)
     run = Run("The shipped AANSPS scores", out / "aansps.safetensors", extractor)
     table, labels = ratings / "ratings.csv", styles / "labels.csv"
     rated = run.usable(read_scores(table, None, "beauty", (1, 9), lambda _: None))
     styled = style_run.usable(read_styles(labels, None, style_run.say))
-    priors = prompts.priors(prompts.text_tower(SERVED))
-    unrated = train_style(style_run, labels, styled, priors.style)
-
+    more = more_by_the_same_artists(wikiart, styled)
+    priors, teachers = (prompts.priors(prompts.text_tower(model)) for model in (SERVED, TEACHER))
     paths = [work.path for work in rated if work.path]
+
+    examples = syllabus(style_run, styled, more, paths)
+    sources = [describe_source(labels, styled), describe_source(wikiart, more)]
+    fit_and_measure(
+        style_run,
+        examples.listed,
+        examples.fit(priors.style, teachers.style),
+        priors.style,
+        Provenance(kind="style", recipe="shipped", sources=sources),
+        _DEALS,
+    )
+
+    # The last view was estimated from the rated pictures, on which the total is measured.
+    background = Background.of(examples.listed.embeddings[:, :-1], teachers.scores[:, 0])
     order = Random(0).sample(range(len(paths)), len(paths))
     held, kept = order[:_HELD], order[_HELD:]
     varied = Random(0).sample([work.path for work in styled if work.path], _UNRATED_LESSONS)
@@ -47,15 +65,15 @@ def train_shipped(
     unseen = [paths[row] for row in held] + list(filter(is_meant_as_picture, walk(gallery)))
     lessons = lessons_from(extractor, taught, TAUGHT, weakest=0.3)
 
-    x, y = extractor.two_views(paths), torch.tensor([work.scores[0] for work in rated])
+    x = beside(extractor.two_views(paths), paths, extractor)
+    y = torch.tensor([work.scores[0] for work in rated])
     y += _APDD_MEAN - y.mean()
 
     def total(rows: Tensor) -> Head:
-        seen, totals = x[rows].flatten(0, 1), y[rows].repeat_interleave(2)
-        return fit_total(seen, totals, priors.scores[:, 0], unrated)
+        return fit_total(x[rows], y[rows], background)
 
     trial, final = (
-        fit_attributes(total(torch.tensor(rows)), priors.scores[:, 1:], unrated, lessons)
+        fit_attributes(total(torch.tensor(rows)), priors.scores[:, 1:], background.unrated, lessons)
         for rows in (kept, order)
     )
     measured = try_total(run, total, x[:, 0], y, _halves(table, rated))

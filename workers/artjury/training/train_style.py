@@ -1,6 +1,7 @@
 """`artjury train style`: from labelled pictures to a calibrated style head and its report."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,27 +12,44 @@ from artjury.checkpoint import Head, Provenance
 from artjury.failures import BadItem
 from artjury.training import charts
 from artjury.training.agreement import calibration_error
-from artjury.training.classes import FOLDS, FULL_CLASS, Examples, cross_validate, fit_calibrated
+from artjury.training.classes import (
+    FOLDS,
+    FULL_CLASS,
+    Examples,
+    Fit,
+    cross_validate,
+    fit_calibrated,
+    fit_classes,
+)
 from artjury.training.datasets import Work, describe_source
 from artjury.training.run import Run
 from artjury_contracts.styles import Style
 
 
-def train_style(run: Run, source: Path, works: Sequence[Work], prior: Head) -> Tensor:
-    """Returns the embeddings of the works."""
-    works, examples = _look(run, works)
-    logits = cross_validate(examples, lambda part: fit_calibrated(part, prior))
-    provenance = Provenance(
-        kind="style",
-        recipe="prior and correction",
-        sources=[describe_source(source, works)],
-        measured=_measure(run, examples.labels, logits, prior(examples.embeddings[:, 0])),
-    )
-    run.finish(fit_calibrated(examples, prior).tensors("style"), provenance)
-    return examples.embeddings[:, 0]
+def train_style(run: Run, source: Path, listed: Sequence[Work], prior: Head) -> None:
+    works, examples = look(run, listed)
+    sources = [describe_source(source, works)]
+    provenance = Provenance(kind="style", recipe="prior and correction", sources=sources)
+    fit_and_measure(run, examples, partial(fit_classes, prior=prior), prior, provenance)
 
 
-def _look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
+def fit_and_measure(
+    run: Run,
+    examples: Examples,
+    fit: Fit,
+    prior: Head,
+    provenance: Provenance,
+    deals: int = 1,
+) -> None:
+    """Each fold finds its temperature without the works that it is measured on."""
+    calibrated = partial(fit_calibrated, fit=fit)
+    logits = torch.stack([cross_validate(examples, calibrated, seed) for seed in range(deals)])
+    provenance.measured = _measure(run, examples.labels, logits, prior(examples.embeddings[:, 0]))
+    run.finish(calibrated(examples).tensors("style"), provenance)
+
+
+def look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
+    """The works that can be read, and an example for each."""
     found = run.usable(listed)
     embeddings = run.extractor.two_views([work.path for work in found if work.path])
     works, styles = run.usable(found), list(Style)
@@ -53,28 +71,33 @@ def _look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
 
 
 def _measure(run: Run, labels: Tensor, logits: Tensor, start: Tensor) -> dict[str, JsonValue]:
-    confidence, chosen = logits[:, 0].softmax(1).max(1)
-    right, counts = chosen == labels, labels.bincount(minlength=len(Style))
-    guesses = torch.stack([start.argmax(1), chosen, logits[:, 1].argmax(1)])
-    shares = torch.stack([(guesses == labels)[:, labels == k].float().mean(1) for k in range(16)])
+    """`logits` is (deals of the folds, works, views, styles)."""
+    confidence, chosen = logits[:, :, 0].softmax(2).max(2)
+    counts = labels.bincount(minlength=len(Style))
+    guesses = torch.stack([start.argmax(1).expand_as(chosen), chosen, logits[:, :, 1].argmax(2)])
+    shares = torch.stack([(guesses[..., labels == k] == k).float().mean(2) for k in range(16)])
     rows = [
         (style.caption, count, *share)
-        for style, count, share in zip(Style, counts.tolist(), shares.tolist(), strict=True)
+        for style, count, share in zip(Style, counts.tolist(), shares.mean(2).tolist(), strict=True)
         if count
     ]
     least = FULL_CLASS if counts.max() >= FULL_CLASS else 1
-    means = shares[counts >= least].mean(0).tolist()
+    by_deal = shares[counts >= least].mean(0)
+    means = by_deal.mean(1).tolist()
     rows.append((f"Mean of the styles with {least} or more", None, *means))
     header = ["Style", "Works", "Before training", "After", "After, resampled"]
     run.table(f"Share right among all 16, in {FOLDS} folds grouped by artist", header, rows)
+    if len(logits) > 1:
+        run.say(f"Each deal of the folds: {', '.join(f'{mean:.2%}' for mean in by_deal[1])}.")
+    confidence, right = confidence.flatten(), (chosen == labels).flatten()
     error = calibration_error(confidence, right)
     sure = confidence >= 0.5
     run.say(
         f"Calibration error {error:.3f}. {sure.float().mean():.0%} of the works have a confidence "
-        f"of 0.5 or more, and {right[sure].sum()} of those {sure.sum()} are right."
+        f"of 0.5 or more, and {right[sure].sum() / sure.sum().clamp(min=1):.0%} of those are right."
     )
     run.report.figure(charts.reliability(confidence, right), "On the line, confidence is exact.")
-    confusion = (labels * len(Style) + chosen).bincount(minlength=len(Style) ** 2)
+    confusion = (labels * len(Style) + chosen[0]).bincount(minlength=len(Style) ** 2)
     run.report.heading("What each style was taken for")
     run.report.table(
         ["Style", *(str(number) for number in range(1, len(Style) + 1))],
