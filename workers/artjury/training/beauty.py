@@ -45,9 +45,10 @@ def fit_total(rated: Tensor, totals: Tensor, background: Background) -> Head:
     What the blend gets wrong on the rated works is corrected near them only. Far from them a
     correction would be a guess, and the blend carries over better than either of its halves.
     """
+    levels = [levelling(background.unrated, (1 - texture, texture)) for texture in _TEXTURES]
     reaches = [
-        _Reach(levelling(background.unrated, (1 - texture, texture)) * fall_off**0.5, noise)
-        for texture, fall_off, noise in product(_TEXTURES, _FALL_OFFS, _NOISES)
+        _Reach(factors * fall_off**0.5, noise)
+        for factors, fall_off, noise in product(levels, _FALL_OFFS, _NOISES)
     ]
     errors = torch.zeros(len(reaches))
     for fold in range(FOLDS):
