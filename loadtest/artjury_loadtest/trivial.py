@@ -50,6 +50,7 @@ class Models:
 
     name = "trivial"
     batch_size = 128
+    second_look = None
 
     def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
         return np.array([mark_of(_hash(jpeg)) for jpeg in jpegs], "f4")[:, None].repeat(768, 1)

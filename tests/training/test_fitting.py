@@ -15,8 +15,8 @@ from artjury.training.classes import (
     Examples,
     cross_validate,
     deal_folds,
-    fit_calibrated,
     fit_classes,
+    sharpness,
 )
 from artjury.training.full_size import fit_enlarger, with_full_size
 from artjury.training.ridge import fit_scores, ridge
@@ -87,8 +87,22 @@ def test_a_taught_head_learns_what_only_the_teachers_prior_knows(monkeypatch):
     examples = Examples(embeddings[:300], torch.arange(300) % 3, torch.arange(300))
     blank = Head.linear(torch.zeros(1, 3), torch.zeros(3))
     knowing = Head.linear(4 * torch.eye(8, 3), torch.zeros(3))
-    head = fit_taught(examples, blank, knowing)
+    head = fit_taught(examples, blank, knowing).first
     assert (head(embeddings[300:, 0]).argmax(1) == truth[300:]).float().mean() > 0.8
+
+
+def test_the_second_look_uses_what_only_the_teacher_sees():
+    causes = torch.randn(600, 4)
+    truth = (causes[:, :2] + causes[:, 2:]).argmax(1)
+    served, teachers = causes[:, :2] @ torch.randn(2, EMBEDDING), causes @ torch.randn(4, 8)
+    both = torch.cat([served, teachers], 1)
+    blank = Head.linear(torch.zeros(1, 2), torch.zeros(2))
+    looks = fit_taught(Examples(both[:300, None], truth[:300], torch.arange(300)), blank, blank)
+    first, served, second = (
+        (head(both[300:]).argmax(1) == truth[300:]).float().mean()
+        for head in (looks.first, looks, looks.second.head)
+    )
+    assert first < served < second
 
 
 def test_a_full_size_view_undoes_what_shrinking_did_to_other_pictures():
@@ -133,7 +147,8 @@ def test_a_classifier_is_calibrated_and_keeps_a_class_that_it_never_saw():
     (seen, labels), (later, answers) = works(240), works(900)
     overconfident = Head.linear(12 * means.T, torch.zeros(4))
     examples = Examples(seen[:, None], labels, torch.arange(240))
-    head = fit_calibrated(examples, partial(fit_classes, prior=overconfident))
+    fit = partial(fit_classes, prior=overconfident)
+    head = fit(examples).times(sharpness(examples, fit))
 
     def error(head):
         confidence, chosen = head(later).softmax(1).max(1)

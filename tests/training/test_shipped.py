@@ -102,12 +102,15 @@ def test_a_wrong_checkpoint_is_refused_with_the_cause(tmp_path):
     save_file(tensors, tmp_path / "foreign")
     save_checkpoint(tmp_path / "kind", tensors, provenance.model_copy(update={"kind": "aansps"}))
     save_checkpoint(tmp_path / "old", tensors, provenance.model_copy(update={"embedder": "clip"}))
+    other = provenance.model_copy(update={"second_embedder": "dino"})
+    save_checkpoint(tmp_path / "second", tensors, other)
     save_checkpoint(tmp_path / "nan", tensors | {"style.bias": torch.zeros(16) / 0}, provenance)
     causes = {
         "text": "cannot be read",
         "foreign": "not written by",
         "kind": "for aansps, not for style",
         "old": "fitted to clip",
+        "second": "fitted to dino",
         "nan": "not finite",
     }
     for name, cause in causes.items():

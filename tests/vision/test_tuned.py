@@ -6,12 +6,13 @@ import random
 import pytest
 import torch
 from PIL import Image
+from transformers import AutoImageProcessor, SiglipVisionModel
 
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.scorer import Heads
 from artjury.aeki.anchor import StyleHead
 from artjury.checkpoint import load_checkpoint
-from artjury.vision.embedder import Embedder
+from artjury.vision.embedder import LARGE, Embedder
 from artjury.vision.hardware import Target
 from artjury.vision.settings import ModelSettings
 from artjury_loadtest.bench.plain_script import PlainModels
@@ -56,6 +57,16 @@ def test_half_precision_keeps_every_score_and_style(jpegs, plain, compile):
     assert (heads.scores(tuned) - heads.scores(plain)).abs().max() < TOLERANCE
     ours, theirs = ([guess.label for guess, *_ in styles.rank(x.numpy())] for x in (tuned, plain))
     assert ours == theirs
+
+
+def test_the_large_tower_is_transformers_own(jpegs):
+    picture = AutoImageProcessor.from_pretrained(LARGE.folder(), backend="pil")(
+        Image.open(io.BytesIO(jpegs[0])), return_tensors="pt"
+    )
+    with torch.no_grad():
+        theirs = SiglipVisionModel.from_pretrained(LARGE.folder(), use_kernels=False)(**picture)
+    ours = torch.from_numpy(Embedder.load(ModelSettings(), LARGE).embed(jpegs[:1]))
+    assert torch.cosine_similarity(ours[:, : LARGE.width], theirs.pooler_output) > 0.999
 
 
 def test_on_a_cpu_a_picture_is_the_same_to_the_bit_alone_or_in_a_batch(jpegs):

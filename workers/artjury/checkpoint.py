@@ -14,7 +14,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from artjury.failures import Misconfigured
-from artjury.vision.embedder import SERVED
+from artjury.vision.embedder import LARGE, SERVED
 from artjury_contracts.evaluation import Basis
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -42,6 +42,13 @@ class Head(NamedTuple):
     @classmethod
     def linear(cls, weight: Tensor, bias: Tensor) -> Self:
         return cls(weight, bias, torch.ones(1), torch.zeros(0, 1), torch.zeros(0, len(bias)))
+
+    def times(self, factor: Tensor) -> Self:
+        return self._replace(
+            weight=self.weight * factor,
+            bias=self.bias * factor,
+            corrections=self.corrections * factor,
+        )
 
     def nearness(self, features: Tensor) -> Tensor:
         """From 0 to 1, for each picture and centre."""
@@ -73,6 +80,8 @@ class Provenance(BaseModel):
     kind: Kind
     artjury: str = version("artjury")
     embedder: str = SERVED.name
+    second_embedder: str | None = None
+    """What a style checkpoint's head for close calls reads besides, if it has one."""
     recipe: str
     sources: list[Source] = []
     basis: dict[str, Basis] = {}
@@ -122,8 +131,9 @@ def load_checkpoint(kind: Kind, path: Path | None = None) -> Checkpoint:
         raise Misconfigured(f"{path} was not written by this version's `artjury train`.") from None
     if provenance.kind != kind:
         raise Misconfigured(f"{path} is a checkpoint for {provenance.kind}, not for {kind}.")
-    if provenance.embedder != SERVED.name:
-        raise Misconfigured(f"{path} was fitted to {provenance.embedder}: train it again.")
+    for fitted, model in (provenance.embedder, SERVED), (provenance.second_embedder, LARGE):
+        if fitted not in (model.name, None):
+            raise Misconfigured(f"{path} was fitted to {fitted}: train it again.")
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise Misconfigured(f"{path} holds weights that are not finite: train it again.")
     return Checkpoint(f"{path.stem}@{digest[:12]}", tensors, provenance)

@@ -75,7 +75,15 @@ def _ranker(settings: ModelSettings) -> Ranker:
     from artjury.stages.style import load
 
     embedder, head = load(settings)
-    return lambda jpeg: (head.rank(embedder.embed([jpeg]))[0], head.name)
+
+    def rank(jpeg: bytes) -> tuple[list[StyleGuess], str]:
+        vectors = embedder.embed([jpeg])
+        [ranking] = head.rank(vectors)
+        if head.second_look and head.second_look.is_due(vectors)[0]:
+            [ranking] = head.second_look.rank([jpeg], vectors)
+        return ranking, head.name
+
+    return rank
 
 
 def _prepare(folder: Path, work: Work) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import torch
 from torch import Tensor
@@ -34,7 +34,11 @@ class Examples(NamedTuple):
         return type(self)(*map(torch.cat, zip(self, others, strict=True)))
 
 
-Fit = Callable[[Examples], Head]
+class Classifier(Protocol):
+    def __call__(self, features: Tensor, /) -> Tensor: ...
+
+
+Learner = Callable[[Examples], Classifier]
 
 
 def fit_classes(examples: Examples, prior: Head, chances: Tensor | None = None) -> Head:
@@ -57,8 +61,8 @@ def fit_classes(examples: Examples, prior: Head, chances: Tensor | None = None) 
     return Head.linear(padded + weight, prior.bias - centre @ weight)
 
 
-def fit_calibrated(examples: Examples, fit: Fit) -> Head:
-    """With the temperature that suits artists whom the fit has not seen."""
+def sharpness(examples: Examples, fit: Learner) -> Tensor:
+    """The factor for the logits that calibrates them, for artists whom the fit has not seen."""
     logits = cross_validate(examples, fit)
     labels = examples.labels[:, None].expand(logits.shape[:2])
     log_sharpness = torch.zeros((), requires_grad=True)
@@ -69,11 +73,10 @@ def fit_calibrated(examples: Examples, fit: Fit) -> Head:
         return misses.mean() + 10 / len(labels) * log_sharpness**2
 
     _minimise(loss, log_sharpness)
-    head, sharpness = fit(examples), log_sharpness.detach().exp()
-    return Head.linear(head.weight * sharpness, head.bias * sharpness)
+    return log_sharpness.detach().exp()
 
 
-def cross_validate(examples: Examples, fit: Fit, seed: int = 0) -> Tensor:
+def cross_validate(examples: Examples, fit: Learner, seed: int = 0) -> Tensor:
     """(works, views, classes): logits for each work, from a fit that saw none by its artist."""
     folds = deal_folds(examples.labels.tolist(), examples.artists.tolist(), seed)
     order, logits = folds.argsort(stable=True), []

@@ -1,4 +1,4 @@
-"""A larger SigLIP2, too slow to serve, that the shipped heads learn to imitate."""
+"""The large SigLIP2, too slow for every picture, as the teacher of the shipped heads."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,22 +6,20 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from artjury.aeki.anchor import Arbiter, Looks
 from artjury.checkpoint import EMBEDDING, Head
 from artjury.training.classes import Examples, fit_classes
 from artjury.training.features import Extractor, View
 from artjury.training.ridge import levelling
-from artjury.vision.embedder import Siglip
+from artjury.vision.embedder import LARGE
 
-TEACHER = Siglip(
-    "google/siglip2-large-patch16-256", "787800c8990e6f058423089178e718139608408c", 256, 1024
-)
 # Shares of an embedding's own vector and of its texture.
 MIX = (2 / 3, 1 / 3)
 
 
 def beside(served: Tensor, paths: Sequence[Path], extractor: Extractor) -> Tensor:
-    """Each view's embedding, then the teacher's of the whole work. A head reads only the first."""
-    teachers = extractor.embeddings([View(path) for path in paths], TEACHER)
+    """Each view's embedding, then the teacher's of the whole work."""
+    teachers = extractor.embeddings([View(path) for path in paths], LARGE)
     return torch.cat([served, teachers[:, None].expand(-1, served.shape[1], -1)], 2)
 
 
@@ -34,9 +32,15 @@ def imitation(both: Tensor) -> Tensor:
     return factors[:, None] * solved
 
 
-def fit_taught(examples: Examples, prior: Head, teachers_prior: Head) -> Head:
-    """The teacher learns the labels. Its chances also tell what else each work looks like."""
+def fit_taught(examples: Examples, prior: Head, teachers_prior: Head) -> Looks:
+    """The teacher learns the labels, and the pupil its chances, which tell what a work resembles.
+
+    The two still err on different works, so the second look is their mean.
+    """
     served, teachers = examples.embeddings.tensor_split([EMBEDDING], 2)
     teacher = fit_classes(examples._replace(embeddings=teachers[:, :1]), teachers_prior)
     chances = teacher(teachers[:, 0]).softmax(1)
-    return fit_classes(examples._replace(embeddings=served), prior, chances)
+    pupil = fit_classes(examples._replace(embeddings=served), prior, chances)
+    weight, bias = torch.cat([pupil.weight, teacher.weight]), pupil.bias + teacher.bias
+    pictured = examples.labels.bincount(minlength=len(bias)) > 0
+    return Looks(pupil, Arbiter(Head.linear(weight / 2, bias / 2), pictured))

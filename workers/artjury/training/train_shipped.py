@@ -19,11 +19,11 @@ from artjury.training.features import Extractor
 from artjury.training.lessons import lessons_from
 from artjury.training.run import Run
 from artjury.training.shipped_style import syllabus
-from artjury.training.teacher import TEACHER, beside
+from artjury.training.teacher import beside
 from artjury.training.train_style import fit_and_measure
 from artjury.training.trials import try_attributes, try_total
 from artjury.training.wikiart import more_by_the_same_artists
-from artjury.vision.embedder import SERVED
+from artjury.vision.embedder import LARGE, SERVED
 
 # The mean total of APDDv2's training part. Lay raters are harsher than its artists.
 _APDD_MEAN = 6.43
@@ -42,7 +42,7 @@ def train_shipped(
     rated = run.usable(read_scores(table, None, "beauty", (1, 9), lambda _: None))
     styled = style_run.usable(read_styles(labels, None, style_run.say))
     more = more_by_the_same_artists(wikiart, styled)
-    priors, teachers = (prompts.priors(prompts.text_tower(model)) for model in (SERVED, TEACHER))
+    priors, teachers = (prompts.priors(prompts.text_tower(model)) for model in (SERVED, LARGE))
     paths = [work.path for work in rated if work.path]
 
     examples = syllabus(style_run, styled, more, paths)
@@ -52,12 +52,11 @@ def train_shipped(
         examples.listed,
         examples.fit(priors.style, teachers.style),
         priors.style,
-        Provenance(kind="style", recipe="shipped", sources=sources),
+        Provenance(kind="style", second_embedder=LARGE.name, recipe="shipped", sources=sources),
         _DEALS,
     )
 
-    # The last view was estimated from the rated pictures, on which the total is measured.
-    background = Background.of(examples.listed.embeddings[:, :-1], teachers.scores[:, 0])
+    background = Background.of(examples.unrated, teachers.scores[:, 0])
     order = Random(0).sample(range(len(paths)), len(paths))
     held, kept = order[:_HELD], order[_HELD:]
     varied = Random(0).sample([work.path for work in styled if work.path], _UNRATED_LESSONS)

@@ -1,13 +1,13 @@
 """`artjury train style`: from labelled pictures to a calibrated style head and its report."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
 from pydantic import JsonValue
 from torch import Tensor
 
+from artjury.aeki.anchor import Looks
 from artjury.checkpoint import Head, Provenance
 from artjury.failures import BadItem
 from artjury.training import charts
@@ -15,11 +15,11 @@ from artjury.training.agreement import calibration_error
 from artjury.training.classes import (
     FOLDS,
     FULL_CLASS,
+    Classifier,
     Examples,
-    Fit,
     cross_validate,
-    fit_calibrated,
     fit_classes,
+    sharpness,
 )
 from artjury.training.datasets import Work, describe_source
 from artjury.training.run import Run
@@ -30,22 +30,31 @@ def train_style(run: Run, source: Path, listed: Sequence[Work], prior: Head) -> 
     works, examples = look(run, listed)
     sources = [describe_source(source, works)]
     provenance = Provenance(kind="style", recipe="prior and correction", sources=sources)
-    fit_and_measure(run, examples, partial(fit_classes, prior=prior), prior, provenance)
+    fit_and_measure(run, examples, lambda part: Looks(fit_classes(part, prior)), prior, provenance)
 
 
 def fit_and_measure(
     run: Run,
     examples: Examples,
-    fit: Fit,
+    fit: Callable[[Examples], Looks],
     prior: Head,
     provenance: Provenance,
     deals: int = 1,
 ) -> None:
     """Each fold finds its temperature without the works that it is measured on."""
-    calibrated = partial(fit_calibrated, fit=fit)
-    logits = torch.stack([cross_validate(examples, calibrated, seed) for seed in range(deals)])
-    provenance.measured = _measure(run, examples.labels, logits, prior(examples.embeddings[:, 0]))
-    run.finish(calibrated(examples).tensors("style"), provenance)
+
+    def calibrated(part: Examples) -> Looks:
+        return fit(part).times(sharpness(part, lambda smaller: fit(smaller).first))
+
+    def first_and_final(part: Examples) -> Classifier:
+        looks = calibrated(part)
+        return lambda seen: torch.stack([looks.first(seen), looks(seen)], 1)
+
+    logits = [cross_validate(examples, first_and_final, seed) for seed in range(deals)]
+    first, final = torch.stack(logits).unbind(3)
+    start = prior(examples.embeddings[:, 0])
+    provenance.measured = _measure(run, examples.labels, start, first[:, :, 0], final)
+    run.finish(calibrated(examples).tensors(), provenance)
 
 
 def look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
@@ -70,11 +79,18 @@ def look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
     )
 
 
-def _measure(run: Run, labels: Tensor, logits: Tensor, start: Tensor) -> dict[str, JsonValue]:
-    """`logits` is (deals of the folds, works, views, styles)."""
+def _measure(
+    run: Run, labels: Tensor, start: Tensor, first: Tensor, logits: Tensor
+) -> dict[str, JsonValue]:
+    """`logits` is (deals of the folds, works, views, styles), and `first` the first look's."""
     confidence, chosen = logits[:, :, 0].softmax(2).max(2)
     counts = labels.bincount(minlength=len(Style))
-    guesses = torch.stack([start.argmax(1).expand_as(chosen), chosen, logits[:, :, 1].argmax(2)])
+    columns = {"Before training": start.expand_as(first)}
+    if (looked_again := (first != logits[:, :, 0]).any(2)).any():
+        run.say(f"{looked_again.float().mean():.1%} of the works get a second look.")
+        columns["First look alone"] = first
+    columns |= {"After": logits[:, :, 0], "After, resampled": logits[:, :, 1]}
+    guesses = torch.stack(list(columns.values())).argmax(3)
     shares = torch.stack([(guesses[..., labels == k] == k).float().mean(2) for k in range(16)])
     rows = [
         (style.caption, count, *share)
@@ -85,10 +101,10 @@ def _measure(run: Run, labels: Tensor, logits: Tensor, start: Tensor) -> dict[st
     by_deal = shares[counts >= least].mean(0)
     means = by_deal.mean(1).tolist()
     rows.append((f"Mean of the styles with {least} or more", None, *means))
-    header = ["Style", "Works", "Before training", "After", "After, resampled"]
+    header = ["Style", "Works", *columns]
     run.table(f"Share right among all 16, in {FOLDS} folds grouped by artist", header, rows)
     if len(logits) > 1:
-        run.say(f"Each deal of the folds: {', '.join(f'{mean:.2%}' for mean in by_deal[1])}.")
+        run.say(f"Each deal of the folds: {', '.join(f'{mean:.2%}' for mean in by_deal[-2])}.")
     confidence, right = confidence.flatten(), (chosen == labels).flatten()
     error = calibration_error(confidence, right)
     sure = confidence >= 0.5
@@ -108,4 +124,4 @@ def _measure(run: Run, labels: Tensor, logits: Tensor, start: Tensor) -> dict[st
             )
         ],
     )
-    return {"accuracy": means[1], "resampled": means[2], "calibration error": error}
+    return {"accuracy": means[-2], "resampled": means[-1], "calibration error": error}

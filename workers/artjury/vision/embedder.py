@@ -37,6 +37,10 @@ class Siglip(NamedTuple):
 SERVED = Siglip(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", 224, 768
 )
+# Four times as slow. It teaches the shipped heads, and settles close calls between styles.
+LARGE = Siglip(
+    "google/siglip2-large-patch16-256", "787800c8990e6f058423089178e718139608408c", 256, 1024
+)
 
 
 class Embedder:

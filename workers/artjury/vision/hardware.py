@@ -54,4 +54,5 @@ class Target:
         return weight.to(self.device, self.dtype)
 
     def exact(self, weight: Tensor) -> Tensor:
-        return weight.to(self.device, torch.float32)
+        """A copy, since a view would keep the whole file of weights mapped."""
+        return weight.to(self.device, torch.float32, copy=True)

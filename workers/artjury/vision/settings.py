@@ -6,6 +6,9 @@ from pydantic import Field, FilePath
 
 from artjury.section import Section
 
+# As wide as the speed of `evaluate` on a CPU allows: about one painting in twelve.
+CLOSE_CALL = 0.2
+
 
 class ModelSettings(Section):
     device: str = Field(
@@ -22,6 +25,13 @@ class ModelSettings(Section):
     compile: bool | None = Field(
         default=None,
         description="Compile GPU kernels. Unset, a worker does and a short run does not.",
+    )
+    close_call: float = Field(
+        default=CLOSE_CALL,
+        ge=0,
+        le=1,
+        description="A larger model takes a second look when the runner-up trails the likeliest "
+        "style by less than this share of its chance. At 0 that model is not downloaded.",
     )
     style_checkpoint: FilePath | None = Field(default=None, description="Unset, the shipped one.")
     aansps_checkpoint: FilePath | None = Field(default=None, description="Unset, the shipped one.")
