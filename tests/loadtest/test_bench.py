@@ -1,8 +1,10 @@
 import pytest
+from PIL import Image
 
 from artjury.failures import Misconfigured
 from artjury_loadtest.bench import race as racing
 from artjury_loadtest.bench.command import bench, line
+from artjury_loadtest.bench.pictures import CAMERA, photographs
 from artjury_loadtest.bench.race import Row, race
 
 
@@ -21,6 +23,17 @@ def test_a_row_says_when_its_target_is_missed():
     assert line(Row("Work", 3999, "Peer", 1250, target=3.5)) == (
         "| Work | 3,999 images/s | Peer | 1,250 | 3.20x | 3.5x, missed |"
     )
+
+
+def test_paintings_become_photographs_and_a_short_run_has_the_first_of_a_long_one(tmp_path):
+    (paintings := tmp_path / "paintings").mkdir()
+    for colour in ("red", "blue"):
+        Image.new("RGB", (40, 30), colour).save(paintings / f"{colour}.png")
+    short, long = (sorted(photographs(tmp_path / str(n), n, paintings).iterdir()) for n in (1, 2))
+    assert short[0].read_bytes() == long[0].read_bytes() != long[1].read_bytes()
+    assert Image.open(long[1]).size == CAMERA
+    with pytest.raises(Misconfigured, match="holds 2 pictures, and this needs 3"):
+        photographs(tmp_path / "3", 3, paintings)
 
 
 def test_an_unknown_name_lists_the_known_ones():

@@ -27,13 +27,16 @@ BENCHMARKS = {
 }
 
 
-def bench(*names: str) -> None:
+def bench(*names: str, paintings: Path | None = None) -> None:
     """Time artjury beside what a user could pick instead, and print a Markdown table.
 
     Parameters
     ----------
     names
         The benchmarks to run. Without any, all that this machine can run.
+    paintings
+        A folder of 105 or more, to enlarge for `evaluate` and `kafka-photographs`. Without it they
+        draw pictures, whose style is a close call far more often than a painting's.
     """
     if unknown := [name for name in names if name not in BENCHMARKS]:
         raise Misconfigured(f"No benchmark is named {unknown[0]}. Try: {', '.join(BENCHMARKS)}.")
@@ -43,7 +46,7 @@ def bench(*names: str) -> None:
         # A process each, so that none inherits another's threads, memory or caches.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             try:
-                rows = process.submit(_run, BENCHMARKS[name]).result()
+                rows = process.submit(_run, BENCHMARKS[name], paintings).result()
                 print(*map(line, rows), sep="\n", flush=True)
             except Skipped as reason:
                 print(f"Skipped {name}: {reason}", file=sys.stderr)
@@ -51,8 +54,9 @@ def bench(*names: str) -> None:
                 print(f"Skipped {name}: {error.name} comes with `make install`", file=sys.stderr)
 
 
-def _run(benchmark: str) -> list[Row]:
-    rows = resolve_name(benchmark)()
+def _run(name: str, paintings: Path | None) -> list[Row]:
+    benchmark = resolve_name(name)
+    rows = benchmark(paintings) if inspect.signature(benchmark).parameters else benchmark()
     return list(asyncio.run(rows) if inspect.iscoroutine(rows) else rows)
 
 

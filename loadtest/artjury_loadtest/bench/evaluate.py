@@ -34,11 +34,13 @@ def seconds(command: tuple[str, ...], folder: Path) -> float:
     return spent
 
 
-def evaluate() -> list[Row]:
+def evaluate(paintings: Path | None) -> list[Row]:
     """Start-up cancels out of the difference between a long run and a short one."""
     more = {OURS: 100, PLAIN: 30}
     with TemporaryDirectory() as scratch:
-        folders = {n: photographs(Path(scratch, str(n)), FEW + n) for n in (0, *more.values())}
+        folders = {
+            n: photographs(Path(scratch, str(n)), FEW + n, paintings) for n in (0, *more.values())
+        }
         runs = [(command, n) for command in more for n in (0, more[command])]
         rounds = [{run: seconds(run[0], folders[run[1]]) for run in runs} for _ in range(2)]
     best = {run: min(times[run] for times in rounds) for run in runs}

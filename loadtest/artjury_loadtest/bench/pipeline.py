@@ -43,12 +43,14 @@ async def six_stages() -> list[Row]:
     ]
 
 
-async def photographs_through_kafka() -> list[Row]:
+async def photographs_through_kafka(paintings: Path | None) -> list[Row]:
     with own_servers() as (fleet, _, _):
         fleet.start(
             "all", trivial=False, ARTJURY_LVLM__PROVIDER="none", ARTJURY_MODELS__DEVICE="cpu"
         )
-        few, more = (photographs(fleet.root / str(count), count) for count in (FEW, FEW + 40))
+        few, more = (
+            photographs(fleet.root / str(count), count, paintings) for count in (FEW, FEW + 40)
+        )
         rates: list[tuple[float, float]] = []
         async with client_of(fleet) as client:
             for turn in range(3):
