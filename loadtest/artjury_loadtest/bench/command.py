@@ -36,7 +36,7 @@ def bench(*names: str, paintings: Path | None = None) -> None:
         The benchmarks to run. Without any, all that this machine can run.
     paintings
         A folder of 105 or more, to enlarge for `evaluate` and `kafka-photographs`. Without it they
-        draw pictures, whose style is a close call far more often than a painting's.
+        draw pictures, which get a second look at their style more or less often than paintings.
     """
     if unknown := [name for name in names if name not in BENCHMARKS]:
         raise Misconfigured(f"No benchmark is named {unknown[0]}. Try: {', '.join(BENCHMARKS)}.")
