@@ -6,7 +6,7 @@ from pydantic import Field, FilePath
 
 from artjury.section import Section
 
-# As wide as the speed of `evaluate` on a CPU allows: about one painting in twelve.
+# About one painting in twelve. Each costs a CPU as much as two whole evaluations without an LVLM.
 CLOSE_CALL = 0.2
 
 
