@@ -42,7 +42,7 @@ class PlainModels:
 
 
 def main(folder: Path) -> None:
-    models, styles = PlainModels(), StyleHead.load(ModelSettings())
+    models, styles = PlainModels(), StyleHead.load(ModelSettings(close_call=0))
     heads = Heads(load_checkpoint("aansps"))
     for path in sorted(folder.iterdir()):
         embedding, features = models.look(CANVAS.fit(Image.open(path).convert("RGB")))
