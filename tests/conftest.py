@@ -3,10 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
-from artjury.failures import Misconfigured
+from artjury.settings.storage import MongoSettings
 from artjury.storage.mongo import MongoStore
-from artjury.storage.settings import MongoSettings
 from artjury.storage.sqlite import SqliteStore
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.fleet import Fleet
 from artjury_loadtest.services import servers
 from tests.needs import missing
@@ -22,7 +22,7 @@ def own_settings(monkeypatch, tmp_path):
         if name.startswith("ARTJURY_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ARTJURY_DATA_DIR", str(tmp_path / "data"))
-    monkeypatch.setattr("artjury.settings.FILE", tmp_path / "artjury.toml")
+    monkeypatch.setattr("artjury.settings.load.FILE", tmp_path / "artjury.toml")
 
 
 def _running(prepare, folder):

@@ -8,8 +8,8 @@ from prometheus_client.metrics import MetricWrapperBase
 from artjury.runtime import metrics
 from artjury.runtime.codec import PAYLOADS
 from artjury.runtime.transport import DEAD_LETTER_READER
-from artjury.section import Section
-from artjury.settings import Settings
+from artjury.settings.load import Settings
+from artjury.settings.section import SettingsSection
 from artjury.stages.pipeline import STAGES
 from artjury_contracts.topics import Topic
 
@@ -50,7 +50,7 @@ def asyncapi():
 
 def setting_rows(model, prefix="ARTJURY_"):
     for name, field in model.model_fields.items():
-        if isinstance(field.default, Section):
+        if isinstance(field.default, SettingsSection):
             yield from setting_rows(type(field.default), f"{prefix}{name.upper()}__")
         else:
             shown = not field.default_factory and field.default not in (None, (), {})

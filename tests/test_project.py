@@ -5,20 +5,9 @@ import re
 import subprocess
 import sys
 
-import pytest
-
 from tests.generated import ROOT, files
 
 PACKAGE = ROOT / "workers" / "artjury"
-ABOVE = {"cli", "web", "jury", "stages"}
-MAY_NOT_IMPORT = {
-    "runtime": {*ABOVE, "aeki", "aansps", "lvlm", "storage", "vision"},
-    "aeki": {*ABOVE, "runtime", "aansps", "lvlm", "storage"},
-    "aansps": {*ABOVE, "runtime", "aeki", "lvlm", "storage"},
-    "lvlm": ABOVE,
-    "storage": ABOVE,
-    "stages": {"cli", "web", "jury"},
-}
 
 
 def imports_in(folder):
@@ -30,11 +19,10 @@ def imports_in(folder):
             yield from (alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize(("package", "forbidden"), MAY_NOT_IMPORT.items(), ids=MAY_NOT_IMPORT)
-def test_imports_point_one_way(package, forbidden):
-    ours = {n.split(".")[1] for n in imports_in(PACKAGE / package) if n.startswith("artjury.")}
-    assert ours
-    assert not ours & forbidden
+def test_private_torch_calls_are_in_one_module():
+    private = re.compile(r"\btorch(\.\w+)*\._[a-zA-Z]")
+    callers = [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text())]
+    assert callers == ["onednn.py"]
 
 
 def test_the_contracts_need_only_pydantic():

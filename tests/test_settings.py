@@ -1,7 +1,7 @@
 import pytest
 
-from artjury.failures import Misconfigured
-from artjury.settings import load_settings
+from artjury.settings.load import load_settings
+from artjury_contracts.failures import Misconfigured
 
 
 def test_flags_win_over_the_environment_and_that_over_the_file(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from PIL import Image
 
 from artjury.pictures.rendition import render
 from artjury.runtime import dead_letters
-from artjury.runtime.kafka import open_kafka
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.retry import Retrier
 from artjury.runtime.transport import Outgoing, Transport
 from artjury.stages.pipeline import STAGES
@@ -23,15 +23,15 @@ from artjury.storage.browsing import every
 from artjury.storage.listing import Query
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.topics import Topic
+from artjury_loadtest.fake_models import SLOW, mark_of
 from artjury_loadtest.fleet import Fleet, own_servers
 from artjury_loadtest.services import servers
-from artjury_loadtest.trivial import SLOW, mark_of
 
 _POLL_INTERVAL = 6
 
 
 @dataclass(frozen=True)
-class Work:
+class SentWork:
     id: str
     file: str
     sha256: str
@@ -102,12 +102,12 @@ async def break_and_count(
         for number, (name, fault) in enumerate(faults.items()):
             due = works[number * share : (number + 1) * share]
             # Half go first, as a burst, so that the fault finds work in flight.
-            await sender.persist(partial(_send, transport, due[: share // 2]))
+            await sender.run(partial(_send, transport, due[: share // 2]))
             await asyncio.sleep(chance.uniform(0.02, 0.2))
             print(name, flush=True)
             breaking = asyncio.ensure_future(fault())
             for work in due[share // 2 :]:
-                await sender.persist(partial(_send, transport, [work]))
+                await sender.run(partial(_send, transport, [work]))
                 await asyncio.sleep(2 / share)
             await breaking
             if name.startswith("kill"):
@@ -115,17 +115,17 @@ async def break_and_count(
         return await _count(fleet, transport, works)
 
 
-def _draw(folder: Path, count: int, chance: random.Random) -> list[Work]:
-    works: list[Work] = []
+def _draw(folder: Path, count: int, chance: random.Random) -> list[SentWork]:
+    works: list[SentWork] = []
     for number in range(count):
         path = folder / f"{number}.png"
         Image.frombytes("RGB", (16, 16), chance.randbytes(768)).save(path)
         id = chance.choice(works[1:][-40:]).id if number % 10 == 9 else f"work-{number}"
-        works.append(Work(id, path.name, render(path).image.sha256))
+        works.append(SentWork(id, path.name, render(path).image.sha256))
     return works
 
 
-async def _send(transport: Transport, works: list[Work]) -> None:
+async def _send(transport: Transport, works: list[SentWork]) -> None:
     values = [json.dumps({"id": work.id, "image": work.file}).encode() for work in works]
     await transport.publish(
         [Outgoing(Topic.UPLOADS, work.id, value) for work, value in zip(works, values, strict=True)]
@@ -138,7 +138,7 @@ def _reading(fleet: Fleet) -> Resources:
     return Resources(fleet.settings.model_copy(update={"mongo": patient}))
 
 
-async def _settle(fleet: Fleet, works: list[Work], patience: float) -> dict[str, Evaluation]:
+async def _settle(fleet: Fleet, works: list[SentWork], patience: float) -> dict[str, Evaluation]:
     """The complete evaluations of each id's last picture, once there are all or time is up."""
     latest = {work.id: work.file for work in works}
     deadline = monotonic() + patience
@@ -155,7 +155,7 @@ async def _settle(fleet: Fleet, works: list[Work], patience: float) -> dict[str,
             await asyncio.sleep(0.5)
 
 
-async def _count(fleet: Fleet, transport: Transport, works: list[Work]) -> dict[str, int]:
+async def _count(fleet: Fleet, transport: Transport, works: list[SentWork]) -> dict[str, int]:
     latest = {work.id: work.sha256 for work in works}
     stored = await _settle(fleet, works, patience=180)
     await asyncio.gather(*(w.stop() for w in fleet.workers if w.process.poll() is None))

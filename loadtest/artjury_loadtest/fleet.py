@@ -16,9 +16,9 @@ from uuid import uuid4
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
-from artjury.failures import ServiceDown
 from artjury.runtime.logs import configure_logs
-from artjury.settings import Settings
+from artjury.settings.load import Settings
+from artjury_contracts.failures import ServiceDown
 from artjury_loadtest.services import servers
 
 T = TypeVar("T")
@@ -94,8 +94,8 @@ class Fleet:
         with patch.dict(os.environ, self.environment):
             return Settings()
 
-    def start(self, *stages: str, trivial: bool = True, **environment: str) -> Worker:
-        module = ["artjury_loadtest.trivial"] if trivial else ["artjury", "worker"]
+    def start(self, *stages: str, fake_models: bool = True, **environment: str) -> Worker:
+        module = ["artjury_loadtest.fake_models"] if fake_models else ["artjury", "worker"]
         command = [sys.executable, "-m", *module, *stages]
         self.workers.append(worker := Worker(command, self.environment | environment, self.folder))
         return worker

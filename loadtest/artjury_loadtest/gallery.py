@@ -12,12 +12,13 @@ from uuid import uuid4
 
 import aiohttp
 
-from artjury.jury.desk import open_desk
-from artjury.settings import Settings
-from artjury.storage.settings import MongoSettings
+from artjury.display.table import print_table
+from artjury.service.service import open_service
+from artjury.settings.load import Settings
+from artjury.settings.storage import MongoSettings
+from artjury.settings.web import WebSettings
 from artjury.storage.store import Entry, Store
 from artjury.web.app import listening
-from artjury.web.settings import WebSettings
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.styles import Principle, Style
@@ -101,10 +102,10 @@ async def _site(
         mongo=MongoSettings.model_validate({"uri": mongo, "database": uuid4().hex}),
         web=WebSettings(port=0),
     )
-    async with open_desk(settings, run_stages=False) as desk:
-        await fill(desk.store, works)
+    async with open_service(settings, run_stages=False) as service:
+        await fill(service.store, works)
         async with (
-            listening(desk) as url,
+            listening(service) as url,
             aiohttp.ClientSession(url, raise_for_status=True) as client,
         ):
             await asyncio.sleep(3)  # As long as it takes a person to open the address.
@@ -119,10 +120,12 @@ async def _milliseconds(client: aiohttp.ClientSession, path: str) -> float:
 
 
 async def compare(small: aiohttp.ClientSession, large: aiohttp.ClientSession) -> None:
+    rows = []
     for path in PATHS:
         turns = [[await _milliseconds(site, path) for site in (small, large)] for _ in range(101)]
         few, many = map(statistics.median, zip(*turns, strict=True))
-        print(f"| `{path}` | {few:.1f} | {many:.1f} | {many / few:.2f} | {turns[0][1]:.0f} |")
+        rows.append((path, f"{few:.1f}", f"{many:.1f}", f"{many / few:.2f}", round(turns[0][1])))
+    print_table(["Page", "Small", "Large", "Ratio", "First request"], rows)
 
 
 async def gallery(*, works: int = 100_000, mongo: bool = False) -> None:
@@ -139,7 +142,4 @@ async def gallery(*, works: int = 100_000, mongo: bool = False) -> None:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="artjury-")))
         uri = f"mongodb://{stack.enter_context(servers.mongo(folder)).address}" if mongo else None
         async with _site(folder, uri, SMALL) as small, _site(folder, uri, works) as large:
-            print(
-                f"| Page | {SMALL:,} | {works:,} | Ratio | First request |\n|---|--:|--:|--:|--:|"
-            )
             await compare(small, large)

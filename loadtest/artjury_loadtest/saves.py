@@ -7,8 +7,9 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from artjury.aansps.scorer import Scorer
+from artjury.display.table import print_table
 from artjury.pictures.rendition import render
-from artjury.settings import load_settings
+from artjury.settings.load import load_settings
 from artjury.sources.gather import gather
 from artjury.vision.embedder import Embedder
 from artjury_contracts.messages import Embedding
@@ -52,6 +53,5 @@ def saves(folder: Path, /) -> None:
         first, *others = scorer.score(jpegs, embeddings, [None] * len(jpegs))
         for way, other in zip(list(ways)[1:], others, strict=True):
             changes.setdefault(way, []).append(abs(other.total - first.total))
-    print("| Saved as | Mean change | Largest |\n|---|--:|--:|")
-    for way, moved in changes.items():
-        print(f"| {way} | {np.mean(moved):.2f} | {max(moved):.2f} |")
+    rows = [(way, float(np.mean(moved)), max(moved)) for way, moved in changes.items()]
+    print_table(["Saved as", "Mean change", "Largest"], rows)

@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 from artjury.aeki.compiler import Compiler
-from artjury.aeki.settings import AekiSettings
-from artjury.aeki.vocabulary import STYLE_NAMES
+from artjury.lvlm.vocabulary import STYLE_NAMES
+from artjury.settings.aeki import AekiSettings
 from artjury_contracts.evaluation import StyleAnchor
 from artjury_contracts.styles import Principle, Style
 

@@ -1,8 +1,8 @@
 import pytest
 
 from artjury.aeki.matrix import TABLE_1, load_matrix
-from artjury.aeki.vocabulary import STYLE_NAMES
-from artjury.failures import Misconfigured
+from artjury.lvlm.vocabulary import STYLE_NAMES
+from artjury_contracts.failures import Misconfigured
 from artjury_contracts.styles import Principle, Style
 
 PUBLISHED = {

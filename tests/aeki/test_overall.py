@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.overall import weigh
-from artjury.aeki.settings import AekiSettings
+from artjury.settings.aeki import AekiSettings
 from artjury_contracts.evaluation import Call, StyleAnchor, StyleGuess
 from artjury_contracts.messages import Critique
 from artjury_contracts.styles import Principle, Style

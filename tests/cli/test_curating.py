@@ -12,13 +12,13 @@ from PIL import Image
 
 from artjury.cli.main import app
 from artjury.stages.pipeline import STAGES
-from artjury_loadtest import trivial
+from artjury_loadtest import fake_models
 
 ENDINGS = ["jpg", "png", "tif", "webp", "gif", "bmp", "jp2"]
 
 
 def run(*arguments):
-    with patch.dict(STAGES, trivial.stages()):
+    with patch.dict(STAGES, fake_models.stages()):
         return app(list(arguments), result_action="return_value")
 
 

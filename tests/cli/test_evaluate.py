@@ -11,7 +11,7 @@ from PIL import Image
 
 from artjury.cli.main import app
 from artjury.stages.pipeline import STAGES
-from artjury_loadtest import trivial
+from artjury_loadtest import fake_models
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.standin.faults import Fault
 from artjury_loadtest.standin.server import StandIn, at_random
@@ -20,9 +20,9 @@ from artjury_loadtest.standin.server import StandIn, at_random
 WITH_TRIVIAL_MODELS = """
 import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
-from artjury_loadtest import trivial
+from artjury_loadtest import fake_models
 from artjury.cli.main import main
-trivial.STAGES.update(trivial.stages())
+fake_models.STAGES.update(fake_models.stages())
 main()
 """
 
@@ -38,7 +38,7 @@ def folder(tmp_path):
 @pytest.fixture
 def evaluate(capfd):
     def evaluate(*arguments):
-        with patch.dict(STAGES, trivial.stages()):
+        with patch.dict(STAGES, fake_models.stages()):
             status = app(["evaluate", *map(str, arguments)], result_action="return_value")
         output, errors = capfd.readouterr()
         if "--json" in arguments:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 import yaml
 
-from artjury.failures import Misconfigured
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.fleet import Worker
 from artjury_loadtest.services.programs import program
 from artjury_loadtest.services.servers import free_port

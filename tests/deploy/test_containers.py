@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from artjury.cli.main import app
-from artjury.settings import Settings, load_settings
+from artjury.settings.load import Settings, load_settings
 from artjury.stages.pipeline import STAGES
 from artjury_loadtest.fleet import eventually
 from tests.deploy.manifests import LEAST, MOST, chart_containers, compose_containers

@@ -11,7 +11,7 @@ import aiohttp
 import yaml
 from PIL import Image
 
-from artjury.jury.desk import open_desk
+from artjury.service.service import open_service
 from artjury_contracts.upload import Upload
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.services.servers import Server, free_port
@@ -76,12 +76,12 @@ async def ask(server, query):
 
 async def keep_uploading(fleet):
     """Far more than the stand-in can take. Some pictures come twice, and some are missing."""
-    async with open_desk(fleet.settings) as desk:
+    async with open_service(fleet.settings) as service:
         for number in itertools.count():
             file = fleet.root / f"{number}.png"
             if number % 10:
                 Image.new("RGB", (32 + number // 2, 32), "teal").save(file)
-            await desk.submit([Upload(id=str(number), image=str(file))])
+            await service.submit([Upload(id=str(number), image=str(file))])
             await asyncio.sleep(0.05)
 
 

@@ -8,10 +8,10 @@ from openpyxl import load_workbook
 from PIL import Image
 
 from artjury.exports.write import check_export, write_export
-from artjury.failures import Misconfigured, ServiceDown
 from artjury.pictures.rendition import render
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import Misconfigured, ServiceDown
 from tests.works import failure, work
 
 TRICKY = ["=1+1", "+44 20", "-dash", "@home", "<script>alert(1)</script>", "<r>rich</r>", "{=A1}"]

@@ -7,7 +7,7 @@ from subprocess import PIPE
 import pytest
 from PIL import Image
 
-from artjury.runtime.kafka import open_kafka
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.transport import Outgoing
 from artjury.stages.resources import Resources
 from artjury_contracts.topics import Topic

@@ -1,6 +1,6 @@
 import pytest
 
-from artjury.failures import Misconfigured
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.faultrun import faultrun
 from tests.needs import missing
 

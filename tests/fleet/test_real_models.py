@@ -11,7 +11,7 @@ async def test_workers_fed_by_kcat_score_as_evaluate_does(fleet, gallery):
     if not shutil.which("kcat"):
         missing("This needs kcat.")
     fleet.environment |= {"ARTJURY_LVLM__PROVIDER": "none", "ARTJURY_MODELS__COMPILE": "false"}
-    worker = fleet.start("all", trivial=False)
+    worker = fleet.start("all", fake_models=False)
     await gallery.run("examples/draw_pictures.py", fleet.root)
     printed = await gallery.artjury("evaluate", fleet.root, "--json")
     alone = [json.loads(line) for line in printed.splitlines()]

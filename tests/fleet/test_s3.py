@@ -3,8 +3,8 @@ from contextlib import suppress
 import pytest
 from obstore.exceptions import BaseError
 
-from artjury.failures import Misconfigured
 from artjury.storage.images import bucket_at
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.services import servers
 from tests.needs import missing

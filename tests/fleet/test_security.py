@@ -3,10 +3,10 @@ import subprocess
 
 import pytest
 
-from artjury.failures import Misconfigured, ServiceDown
-from artjury.runtime.kafka import open_kafka
-from artjury.runtime.settings import KafkaSettings
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.transport import Outgoing
+from artjury.settings.runtime import KafkaSettings
+from artjury_contracts.failures import Misconfigured, ServiceDown
 from artjury_contracts.topics import Topic
 from artjury_loadtest.services import servers
 from tests.needs import missing

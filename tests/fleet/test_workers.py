@@ -5,9 +5,9 @@ import json
 import psutil
 import pytest
 
-from artjury.jury.desk import open_desk
 from artjury.runtime.codec import encode
-from artjury.runtime.kafka import open_kafka
+from artjury.runtime.kafka.transport import open_kafka
+from artjury.service.service import open_service
 from artjury_contracts.messages import Announced
 from artjury_contracts.upload import Upload, sending_of
 from artjury_loadtest.fleet import eventually
@@ -62,9 +62,9 @@ async def test_deletion_takes_the_pictures_that_no_other_evaluation_uses(fleet, 
         return sum(path.is_file() for path in images.glob("*/*/*")) == count
 
     assert await pictures_number(3)
-    async with open_desk(fleet.settings) as desk:
+    async with open_service(fleet.settings) as service:
         for twin, left in zip(twins, (2, 0), strict=True):
-            await desk.delete(twin)
+            await service.delete(twin)
             await eventually(lambda left=left: pictures_number(left))
 
 
@@ -76,7 +76,7 @@ async def test_a_worker_with_no_model_stays_small_under_a_long_backlog(fleet):
             await transport.publish(
                 [encode(Announced(id=each.id, sending=sending, upload=each)) for each in uploads]
             )
-    worker = fleet.start("aggregate", trivial=False)
+    worker = fleet.start("aggregate", fake_models=False)
     sizes = []
 
     async def well_under_way():
@@ -89,6 +89,6 @@ async def test_a_worker_with_no_model_stays_small_under_a_long_backlog(fleet):
 
 @pytest.mark.parametrize("unset", ["ARTJURY_KAFKA__BOOTSTRAP", "ARTJURY_MONGO__URI"])
 def test_a_missing_setting_is_named_at_start_up(fleet, unset):
-    worker = fleet.start("aggregate", trivial=False, **{unset: ""})
+    worker = fleet.start("aggregate", fake_models=False, **{unset: ""})
     assert worker.process.wait(60) == 2
     assert unset in worker.log.read_text().splitlines()[-1]

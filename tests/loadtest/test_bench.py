@@ -1,9 +1,9 @@
 import pytest
 from PIL import Image
 
-from artjury.failures import Misconfigured
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.bench import race as racing
-from artjury_loadtest.bench.command import bench, line
+from artjury_loadtest.bench.command import bench, cells
 from artjury_loadtest.bench.pictures import CAMERA, photographs
 from artjury_loadtest.bench.race import Row, race
 
@@ -20,9 +20,8 @@ def test_sides_take_turns_and_the_warm_up_is_not_counted(monkeypatch):
 
 
 def test_a_row_says_when_its_target_is_missed():
-    assert line(Row("Work", 3999, "Peer", 1250, target=3.5)) == (
-        "| Work | 3,999 images/s | Peer | 1,250 | 3.20x | 3.5x, missed |"
-    )
+    shown = cells(Row("Work", 3999, "Peer", 1250, target=3.5))
+    assert shown == ("Work", "3,999 images/s", "Peer", "1,250", "3.20x", "3.5x, missed")
 
 
 def test_paintings_become_photographs_and_a_short_run_has_the_first_of_a_long_one(tmp_path):
@@ -43,5 +42,5 @@ def test_an_unknown_name_lists_the_known_ones():
 
 def test_a_benchmark_runs_in_its_own_process_and_prints_its_row(capsys):
     bench("intake")
-    *_, row = capsys.readouterr().out.splitlines()
+    *_, row = capsys.readouterr().out.strip().splitlines()
     assert row.startswith("| Intake of a 12-megapixel JPEG")

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from artjury.failures import Misconfigured
-from artjury_loadtest.drills.ground import Ground
+from artjury_contracts.failures import Misconfigured
+from artjury_loadtest.drills.fixture import DrillFixture
 from artjury_loadtest.replay.command import replay
 from artjury_loadtest.replay.record import record
 from artjury_loadtest.standin.faults import Fault
@@ -13,25 +13,25 @@ from artjury_loadtest.standin.server import StandIn
 
 
 @pytest.fixture
-async def ground(fleet, mongo, monkeypatch):
+async def fixture(fleet, mongo, monkeypatch):
     async with StandIn(latency=0.5).serving() as standin:
-        ground = Ground(fleet, standin, mongo, real_models=False)
+        fixture = DrillFixture(fleet, standin, mongo, real_models=False)
         fleet.environment |= {"ARTJURY_KAFKA__PARTITIONS": "2", "ARTJURY_LVLM__CONCURRENCY": "2"}
         for name, value in fleet.environment.items():
             monkeypatch.setenv(name, value)
-        yield ground
+        yield fixture
 
 
 async def test_a_replay_finds_the_bottleneck_and_its_recording_costs_nothing_to_repeat(
-    ground, tmp_path, capsys
+    fixture, tmp_path, capsys
 ):
-    [worker] = await ground.start_all_but()
-    page, folder, address = tmp_path / "report.html", ground.pictures, f"127.0.0.1:{worker.port}"
+    [worker] = await fixture.start_all_but()
+    page, folder, address = tmp_path / "report.html", fixture.pictures, f"127.0.0.1:{worker.port}"
     options = {"unique": True, "target": 20, "report": page, "watch": [address], "json": True}
     assert await replay(str(folder), rate=8, seconds=2, **options) == 0
     found = json.loads(capsys.readouterr().out)
     assert (found["complete"], found["lost"], found["doubles"]) == (16, 0, 0)
-    assert ground.standin.counts == {"ok": 16}
+    assert fixture.standin.counts == {"ok": 16}
     assert found["bottleneck"] == "critique" and 2.5 < found["capacity"] <= 4
     assert found["stages"][3]["replicas_needed"] >= 7
     assert page.read_text().count("<img") == 4
@@ -40,14 +40,14 @@ async def test_a_replay_finds_the_bottleneck_and_its_recording_costs_nothing_to_
     assert await replay(str(recording), speed=4, p95=1e-6) == 1
     shown = capsys.readouterr().out
     assert "16 critiques came from the cache" in shown and "Missed: The p95" in shown
-    assert ground.standin.counts == {"ok": 16}
+    assert fixture.standin.counts == {"ok": 16}
 
-    ground.standin.choose_fault = lambda _: Fault.NO_CREDIT
+    fixture.standin.choose_fault = lambda _: Fault.NO_CREDIT
     assert await replay(str(folder), rate=50, unique=True, patience=2) == 1
     shown = capsys.readouterr().out
     assert "bottleneck is critique" in shown and "12 of 12 uploads got no result" in shown
 
 
-async def test_recording_under_the_wrong_prefix_says_so(ground, tmp_path):
+async def test_recording_under_the_wrong_prefix_says_so(fixture, tmp_path):
     with pytest.raises(Misconfigured, match="ARTJURY_KAFKA__PREFIX"):
         await record(tmp_path / "stream.jsonl")

@@ -8,37 +8,39 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from artjury.failures import BadItem, Misconfigured
 from artjury.pictures.rendition import render
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.upload import Upload
 from artjury_loadtest.replay.findings import Objectives, conclude
-from artjury_loadtest.replay.props import stamped
-from artjury_loadtest.replay.recording import Cue, read_recording, write_recording
+from artjury_loadtest.replay.prepare_uploads import stamped
+from artjury_loadtest.replay.recording import TimedUpload, read_recording, write_recording
 from artjury_loadtest.replay.run import Run
 from artjury_loadtest.replay.schedule import plan, send_times
 from artjury_loadtest.replay.stages import Load, Stay
 
-CUES = [
-    Cue(at=at, upload=Upload(id=str(at), image="s3://b/k", metadata={"title": "Été\u2028à Rouen"}))
+SCHEDULE = [
+    TimedUpload(
+        at=at, upload=Upload(id=str(at), image="s3://b/k", metadata={"title": "Été\u2028à Rouen"})
+    )
     for at in (0, 1, 7.5)
 ]
 
 
 @pytest.fixture
 def recording(tmp_path):
-    write_recording(path := tmp_path / "day.jsonl", CUES)
+    write_recording(path := tmp_path / "day.jsonl", SCHEDULE)
     return path
 
 
 def times(source, rate=None, shape="constant", seconds=None, speed=1):
-    return [cue.at for cue in plan([str(source)], rate, shape, seconds, speed)]
+    return [timed.at for timed in plan([str(source)], rate, shape, seconds, speed)]
 
 
 def test_a_recording_is_private_and_reads_back_however_an_editor_saved_it(recording):
     assert stat.S_IMODE(recording.stat().st_mode) == 0o600
     lines = recording.read_bytes().splitlines()
     recording.write_bytes(b"\xef\xbb\xbf" + b"\r\n\r\n".join(reversed(lines)))
-    assert read_recording(recording) == CUES
+    assert read_recording(recording) == SCHEDULE
 
 
 def test_a_damaged_recording_names_the_line(recording):

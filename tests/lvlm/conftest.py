@@ -9,26 +9,26 @@ import pytest
 from PIL import Image
 
 from artjury.aeki.compiler import Compiler
-from artjury.aeki.settings import AekiSettings
-from artjury.failures import ServiceDown
 from artjury.lvlm.critic import open_critic
-from artjury.lvlm.providers import PROVIDERS
-from artjury.lvlm.settings import LvlmSettings
+from artjury.lvlm.hosted.providers import PROVIDERS
 from artjury.runtime.retry import Retrier
-from artjury.runtime.settings import WorkerSettings
+from artjury.settings.aeki import AekiSettings
+from artjury.settings.lvlm import LvlmSettings
+from artjury.settings.models import ModelSettings
+from artjury.settings.runtime import WorkerSettings
 from artjury.storage.sqlite import SqliteStore
-from artjury.vision.settings import ModelSettings
 from artjury_contracts.evaluation import StyleAnchor
+from artjury_contracts.failures import ServiceDown
 from artjury_loadtest.standin.server import StandIn
 
 
 class UnsteadyStore(SqliteStore):
     down = False
 
-    async def read_note(self, key):
+    async def read_value(self, key):
         if self.down:
             raise ServiceDown("The store is away.")
-        return await super().read_note(key)
+        return await super().read_value(key)
 
 
 class Rig:
@@ -65,7 +65,7 @@ class Rig:
     def retrier(self, critic):
         """The rule that `artjury evaluate` runs a critic under, with shorter waits."""
         patience = WorkerSettings(backoff=0.002, max_backoff=0.05)
-        return Retrier("critique", patience, critic.probe, attended=True)
+        return Retrier("critique", patience, critic.probe, fail_fast=True)
 
     @staticmethod
     def picture(number=0, size=(48, 40)):

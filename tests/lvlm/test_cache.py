@@ -6,6 +6,7 @@ import hashlib
 import pytest
 
 from artjury.lvlm import cache
+from artjury.storage.store import KeyValue
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +54,7 @@ async def test_duplicates_in_three_workers_make_one_call_even_if_it_outlasts_a_c
 
 
 async def test_a_dead_workers_claim_expires(rig):
-    await cache._Claim(rig.store, "question", "rendition").take()
+    await rig.store.swap_value("question", KeyValue({"state": "claimed"}, 0), "rendition")
 
     async def work(answer):
         answer.state = "answered"
@@ -84,7 +85,7 @@ async def test_a_store_outage_after_the_call_loses_neither_the_answer_nor_the_bi
     rig.store.down = False
     assert (await rig.critique(await rig.critic())).call.cached
     await critic.probe()
-    assert (await rig.store.read_note("spending")).value["spent"] == pytest.approx(0.004)
+    assert (await rig.store.read_value("spending")).value["spent"] == pytest.approx(0.004)
     assert len(rig.asked) == 1
 
 

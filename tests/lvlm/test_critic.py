@@ -12,9 +12,9 @@ from contextlib import suppress
 import pytest
 from PIL import Image
 
-from artjury.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed
 from artjury.lvlm.critic import Refused
 from artjury.runtime.retry import TriesUsedUp
+from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed
 from artjury_loadtest.standin.faults import Fault
 from artjury_loadtest.standin.server import StandIn, at_random
 
@@ -70,7 +70,7 @@ async def test_nonsense_is_paid_for_a_bounded_number_of_times_and_gives_no_score
     rig.script(Fault.PROSE, Fault.SERVER_ERROR, None, then=Fault.OUT_OF_RANGE)
     critic = await rig.critic(asks=3)
     with pytest.raises(BadItem, match=r"3 invalid answers.*140"):
-        await rig.retrier(critic).persist(lambda: rig.critique(critic))
+        await rig.retrier(critic).run(lambda: rig.critique(critic))
     assert len(rig.asked) == 3 + 2  # The server error, and the probe that followed it.
     rig.script()
     assert (await rig.critique(critic)).call.tries == 5
@@ -104,7 +104,7 @@ async def test_a_wrong_setting_stops_the_run_and_never_shows_the_key(rig, provid
     rig.script(then=fault)
     critic = await rig.critic(provider)
     with pytest.raises(Misconfigured, match=f"{provider} answered 4") as caught:
-        await rig.retrier(critic).persist(lambda: rig.critique(critic))
+        await rig.retrier(critic).run(lambda: rig.critique(critic))
     assert rig.key not in "".join(traceback.format_exception(caught.value))
     with pytest.raises(Misconfigured):
         await critic.probe()
@@ -118,7 +118,7 @@ async def test_a_picture_that_the_provider_rejects_fails_alone(rig, provider):
     rig.server.choose_fault = lambda asked: Fault.BAD_PICTURE if asked.picture == poison else None
     critic = await rig.critic(provider)
     with pytest.raises(TriesUsedUp, match="image"):
-        await rig.retrier(critic).persist(lambda: rig.critique(critic, 13))
+        await rig.retrier(critic).run(lambda: rig.critique(critic, 13))
     assert rig.server.counts["bad_picture"] == 8
 
 
@@ -153,7 +153,7 @@ async def test_an_outage_holds_the_work_until_the_server_is_back(rig):
         critic = await rig.critic(base_url=server.url)
     with pytest.raises(ServiceDown, match="cannot be reached"):
         await rig.critique(critic)
-    waiting = asyncio.create_task(rig.retrier(critic).persist(lambda: rig.critique(critic)))
+    waiting = asyncio.create_task(rig.retrier(critic).run(lambda: rig.critique(critic)))
     await asyncio.sleep(0.5)
     async with server.serving(port=int(server.url.rpartition(":")[2])):
         assert (await waiting).model == "stand-in"
@@ -216,7 +216,7 @@ async def test_a_thousand_uploads_complete_with_30_percent_of_replies_faulty(rig
 
     async def backfill(provider, numbers):
         critic = await rig.critic(provider, concurrency=16)
-        persist = rig.retrier(critic).persist
+        persist = rig.retrier(critic).run
         return await asyncio.gather(
             *(persist(lambda n=n: rig.critique(critic, n)) for n in numbers)
         )

@@ -10,24 +10,26 @@ from hypothesis import strategies as st
 from multidict import CIMultiDict
 from pydantic import ValidationError
 
-from artjury.failures import Misconfigured, Throttled, TryFailed
-from artjury.lvlm.complaints import read_complaint, usual_failure
-from artjury.lvlm.providers import PROVIDERS, gemini, openai
-from artjury.lvlm.settings import Endpoint
-from artjury.lvlm.wire import Question, Refused, Rejected
-from artjury.settings import load_settings
+from artjury.lvlm.hosted.error_responses import read_error_response, usual_failure
+from artjury.lvlm.hosted.providers import PROVIDERS, gemini, openai
+from artjury.lvlm.hosted.wire import ModelInput, Refused, Rejected
+from artjury.settings.load import load_settings
+from artjury.settings.lvlm import Endpoint
+from artjury_contracts.failures import Misconfigured, Throttled, TryFailed
 
 SCHEMA = {"type": "object"}
 
 
 def body_for(provider, **endpoint):
     endpoint = Endpoint(**{"model": "m", "base_url": PROVIDERS[provider].base_url} | endpoint)
-    return PROVIDERS[provider].request(endpoint, Question(b"jpeg", "Well?", SCHEMA, 99)).body
+    return PROVIDERS[provider].request(endpoint, ModelInput(b"jpeg", "Well?", SCHEMA, 99)).body
 
 
 def failure_of(provider, status, body, **headers):
-    complaint = read_complaint(provider, status, CIMultiDict(headers), json.dumps(body).encode())
-    return PROVIDERS[provider].failure(complaint) or usual_failure(complaint)
+    error_response = read_error_response(
+        provider, status, CIMultiDict(headers), json.dumps(body).encode()
+    )
+    return PROVIDERS[provider].failure(error_response) or usual_failure(error_response)
 
 
 def test_each_provider_is_asked_for_structured_output_in_its_own_way():

@@ -4,15 +4,15 @@ import asyncio
 
 import pytest
 
-from artjury.failures import Misconfigured, TryFailed
-from artjury.lvlm.spending import Spending
+from artjury.lvlm.hosted.spending import Spending
+from artjury_contracts.failures import Misconfigured, TryFailed
 from artjury_loadtest.standin.faults import Fault
 
 PRICES = {"input_price": 2, "output_price": 10, "max_tokens": 300}
 
 
 async def spent(rig):
-    return (await rig.store.read_note("spending")).value["spent"]
+    return (await rig.store.read_value("spending")).value["spent"]
 
 
 async def test_three_workers_stop_at_the_cap_and_go_on_once_it_is_raised(rig):

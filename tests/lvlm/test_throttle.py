@@ -9,8 +9,8 @@ from collections import deque
 
 import pytest
 
-from artjury.failures import Throttled
-from artjury.lvlm.throttle import Throttle
+from artjury.lvlm.hosted.throttle import Throttle
+from artjury_contracts.failures import Throttled
 
 
 class Skipping(selectors.DefaultSelector):

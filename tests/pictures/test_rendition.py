@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageFilter, PngImagePlugin
 
-from artjury.failures import BadItem
 from artjury.pictures.rendition import render
+from artjury_contracts.failures import BadItem
 
 # pytest resets the filter with which the product hides these.
 pytestmark = pytest.mark.filterwarnings(r"ignore:::PIL\..*")

@@ -1,7 +1,7 @@
 import asyncio
 
-from artjury.failures import ServiceDown
 from artjury.runtime.batching import Batcher
+from artjury_contracts.failures import ServiceDown
 
 
 async def in_batches(work, items, size):

@@ -2,7 +2,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from artjury.runtime.offsets import Offsets
+from artjury.runtime.kafka.offsets import Offsets
 
 
 class Group(RuleBasedStateMachine):

@@ -3,10 +3,10 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from artjury.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed
 from artjury.runtime.metrics import REGISTRY
 from artjury.runtime.retry import Retrier, TriesUsedUp
-from artjury.runtime.settings import WorkerSettings
+from artjury.settings.runtime import WorkerSettings
+from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed
 
 QUICK = WorkerSettings(tries=3, backoff=1e-6, max_backoff=1e-6)
 
@@ -18,7 +18,7 @@ def paused(stage):
 async def test_a_bad_item_is_not_tried_again():
     attempt = AsyncMock(side_effect=BadItem("torn"))
     with pytest.raises(BadItem, match="torn"):
-        await Retrier("test", QUICK, None).persist(attempt)
+        await Retrier("test", QUICK, None).run(attempt)
     assert attempt.await_count == 1
 
 
@@ -26,7 +26,7 @@ async def test_a_bad_item_is_not_tried_again():
 async def test_a_poisonous_item_uses_up_its_tries_and_pauses_nothing(failure):
     attempt = AsyncMock(side_effect=failure)
     with pytest.raises(TriesUsedUp, match="3 tries"):
-        await Retrier("poisoned", QUICK, probe=AsyncMock()).persist(attempt)
+        await Retrier("poisoned", QUICK, probe=AsyncMock()).run(attempt)
     assert attempt.await_count == 3
     assert not paused("poisoned")
 
@@ -34,7 +34,7 @@ async def test_a_poisonous_item_uses_up_its_tries_and_pauses_nothing(failure):
 @pytest.mark.parametrize("failure", [Throttled("429"), ServiceDown("cap")])
 async def test_what_is_not_the_items_fault_never_counts(failure):
     attempt = AsyncMock(side_effect=[failure] * 20 + ["done"])
-    assert await Retrier("test", QUICK, probe=AsyncMock()).persist(attempt) == "done"
+    assert await Retrier("test", QUICK, probe=AsyncMock()).run(attempt) == "done"
 
 
 async def test_an_outage_pauses_the_stage_and_condemns_no_item():
@@ -51,7 +51,7 @@ async def test_an_outage_pauses_the_stage_and_condemns_no_item():
         return "done"
 
     retrier = Retrier("outage", QUICK.model_copy(update={"tries": 1}), probe)
-    assert await asyncio.gather(*(retrier.persist(call) for _ in range(10))) == ["done"] * 10
+    assert await asyncio.gather(*(retrier.run(call) for _ in range(10))) == ["done"] * 10
     assert seen[1:] == [1] * 29
     assert paused("outage") == 0
 
@@ -59,11 +59,11 @@ async def test_an_outage_pauses_the_stage_and_condemns_no_item():
 async def test_bad_configuration_stops_an_attended_run():
     attempt = AsyncMock(side_effect=Misconfigured("bad key"))
     with pytest.raises(Misconfigured):
-        await Retrier("test", QUICK, attempt, attended=True).persist(attempt)
+        await Retrier("test", QUICK, attempt, fail_fast=True).run(attempt)
 
 
 async def test_the_services_wait_hint_is_obeyed(monkeypatch):
     monkeypatch.setattr(asyncio, "sleep", sleep := AsyncMock())
     attempt = AsyncMock(side_effect=[Throttled("429", wait=36), "done"])
-    await Retrier("test", QUICK, None).persist(attempt)
+    await Retrier("test", QUICK, None).run(attempt)
     assert 36 <= sleep.await_args.args[0] < 37

@@ -7,15 +7,15 @@ from uuid import uuid4
 
 import pytest
 
-from artjury.failures import BadItem
 from artjury.runtime import dead_letters
-from artjury.runtime.embedded import EmbeddedTransport
-from artjury.runtime.kafka import open_kafka
+from artjury.runtime.embedded.transport import EmbeddedTransport
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.metrics import REGISTRY
 from artjury.runtime.runner import Runner
-from artjury.runtime.settings import KafkaSettings, WorkerSettings
 from artjury.runtime.stage import Stage
 from artjury.runtime.transport import Outgoing
+from artjury.settings.runtime import KafkaSettings, WorkerSettings
+from artjury_contracts.failures import BadItem
 from artjury_contracts.messages import Announced
 from artjury_contracts.topics import Topic
 from artjury_loadtest.fleet import eventually
@@ -40,7 +40,7 @@ def transport(request):
     return request.getfixturevalue(request.param)
 
 
-class Desk:
+class Service:
     """A stage that announces each upload. Ids in `held` wait, and ids in `bad` fail."""
 
     def __init__(self, held=(), bad=()):
@@ -90,8 +90,8 @@ async def left(transport):
 
 async def test_each_upload_is_handled_under_the_stamp_that_its_sender_saw(transport):
     stamps = await send(transport, range(300))
-    async with (desk := Desk()).running(transport):
-        await until(lambda: len(desk.done) == 300)
+    async with (service := Service()).running(transport):
+        await until(lambda: len(service.done) == 300)
     outcomes = await backlog(transport, "watcher", Topic.OUTCOMES)
     assert sorted(outcome["sending"] for outcome in outcomes) == stamps == sorted(set(stamps))
     assert await left(transport) == []
@@ -99,25 +99,25 @@ async def test_each_upload_is_handled_under_the_stamp_that_its_sender_saw(transp
 
 async def test_a_slow_message_holds_up_no_other_and_is_not_committed_if_cancelled(transport):
     await send(transport, range(200))
-    async with (desk := Desk(held={"3"})).running(transport, grace=0):
-        await until(lambda: len(desk.done) == 199)
+    async with (service := Service(held={"3"})).running(transport, grace=0):
+        await until(lambda: len(service.done) == 199)
     assert (await left(transport))[0] == 3
-    async with (again := Desk()).running(transport):
+    async with (again := Service()).running(transport):
         await until(lambda: "3" in again.done)
 
 
 async def test_stopping_finishes_what_is_in_flight_and_begins_nothing(transport):
     await send(transport, range(10))
-    async with (desk := Desk(held=map(str, range(10)))).running(transport):
-        await until(lambda: len(desk.begun) == 4)
-        asyncio.get_running_loop().call_later(0.1, desk.release.set)
+    async with (service := Service(held=map(str, range(10)))).running(transport):
+        await until(lambda: len(service.begun) == 4)
+        asyncio.get_running_loop().call_later(0.1, service.release.set)
     assert await left(transport) == list(range(4, 10))
 
 
 async def test_lag_is_reported_while_every_slot_is_taken(transport):
-    async with (desk := Desk(held=map(str, range(4)))).running(transport, grace=0):
+    async with (service := Service(held=map(str, range(4)))).running(transport, grace=0):
         await send(transport, range(100))
-        await until(lambda: len(desk.begun) == 4)
+        await until(lambda: len(service.begun) == 4)
         await send(transport, range(100, 500))
         await until(lambda: REGISTRY.get_sample_value("artjury_lag", {"stage": "stage"}) == 500)
 
@@ -126,8 +126,8 @@ async def test_a_malformed_record_is_set_aside_as_it_came(transport):
     junk = [b"\xff not json", b"", None, b'{"id": "a"}', b"x" * (2**20 - 100)]
     await transport.publish([Outgoing(Topic.UPLOADS, "key", value) for value in junk])
     await send(transport, ["good"])
-    async with (desk := Desk()).running(transport, slots=1):
-        await until(lambda: desk.done)
+    async with (service := Service()).running(transport, slots=1):
+        await until(lambda: service.done)
     letters = [letter async for letter in dead_letters.waiting(transport)]
     assert [letter.original for letter in letters] == junk
     assert {letter.error.kind for letter in letters} == {"malformed"}
@@ -137,22 +137,22 @@ async def test_a_malformed_record_is_set_aside_as_it_came(transport):
 
 async def test_a_replayed_dead_letter_is_the_same_sending(transport):
     [stamp] = await send(transport, ["a"])
-    async with (desk := Desk(bad={"a"})).running(transport):
+    async with (service := Service(bad={"a"})).running(transport):
         await eventually(lambda: backlog(transport, "dead-letters", Topic.DEAD_LETTERS))
-        desk.bad.clear()
+        service.bad.clear()
         assert await dead_letters.replay(transport) == 1
-        await until(lambda: desk.done)
+        await until(lambda: service.done)
     assert await dead_letters.replay(transport) == 0
     assert {o["sending"] for o in await backlog(transport, "watcher", Topic.OUTCOMES)} == {stamp}
 
 
 async def test_a_rebalance_repeats_no_work_in_one_worker(broker, monkeypatch):
-    monkeypatch.setattr("artjury.runtime.kafka_subscription.DRAIN_SECONDS", 0.1)
+    monkeypatch.setattr("artjury.runtime.kafka.subscription.DRAIN_SECONDS", 0.1)
     await send(broker, range(20))
-    async with (first := Desk(held={"0"})).running(broker):
+    async with (first := Service(held={"0"})).running(broker):
         await until(lambda: len(first.done) == 19)
         assigned = REGISTRY.get_sample_value("artjury_rebalances_total", {"stage": "stage"})
-        async with Desk(held={"0"}).running(broker, grace=0):
+        async with Service(held={"0"}).running(broker, grace=0):
             await until(
                 lambda: (
                     REGISTRY.get_sample_value("artjury_rebalances_total", {"stage": "stage"})

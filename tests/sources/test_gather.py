@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from artjury.failures import BadItem
 from artjury.sources.gather import gather
+from artjury_contracts.failures import BadItem
 
 PNG = b"\x89PNG\r\n\x1a\n"
 

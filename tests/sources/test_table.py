@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from artjury.failures import BadItem
 from artjury.sources.table import read_table
+from artjury_contracts.failures import BadItem
 
 CLEAN = 'file,title,artist\na.jpg,"Harbour, 5 a.m.; fog",Zoë Ibáñez\nb.jpg,€5 – “Città”,\n'  # noqa: RUF001
 CELLS = [dict(row) for row in csv.DictReader(io.StringIO(CLEAN))]
@@ -73,7 +73,7 @@ def test_a_workbook_gives_what_its_cells_show_on_every_visible_sheet(read):
         book.create_sheet(name).append(["file"])
         book[name].append([f"{name}.jpg"])
     book["Withdrawn"].sheet_state = "hidden"
-    book.create_sheet("Notes").append(["Ring the framer"])
+    book.create_sheet("KeyValueStore").append(["Ring the framer"])
     first, second = read(book)
     assert list(first.cells.values()) == ["a.jpg", "007", "1984", "2027-03-01", "late"]
     assert (second.place, second.text("file")) == ("entries.csv, Late, row 2", "Late.jpg")

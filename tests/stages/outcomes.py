@@ -1,5 +1,5 @@
 from artjury.aeki.compiler import Compiler
-from artjury.aeki.settings import AekiSettings
+from artjury.settings.aeki import AekiSettings
 from artjury_contracts.evaluation import Error, Image
 from artjury_contracts.messages import Announced, Critique, Critiqued, Deleted, Failed, Scored
 from artjury_contracts.upload import Upload, sending_of

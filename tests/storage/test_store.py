@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from artjury.storage.browsing import Census, every, page_of
+from artjury.storage.browsing import CachedCounts, every, page_of
 from artjury.storage.listing import Query
-from artjury.storage.store import Entry, Note, Tombstone
+from artjury.storage.store import Entry, KeyValue, Tombstone
 from artjury_loadtest.fleet import eventually
 from tests.works import failure, work
 
@@ -60,14 +60,14 @@ async def test_a_tombstone_is_read_but_never_listed_counted_or_ranked(store):
 
 
 async def test_a_note_is_swapped_by_revision_and_forgotten_with_its_rendition(store):
-    assert await store.read_note("answer") == Note({}, 0)
-    assert await store.swap_note("answer", Note({"text": "Calm."}, 0), IMAGE["sha256"])
-    assert await store.swap_note("spend", Note({"today": 1.5}, 0))
-    assert not await store.swap_note("spend", Note({"today": 0}, 0))
-    assert await store.read_note("answer") == Note({"text": "Calm."}, 1)
+    assert await store.read_value("answer") == KeyValue({}, 0)
+    assert await store.swap_value("answer", KeyValue({"text": "Calm."}, 0), IMAGE["sha256"])
+    assert await store.swap_value("spend", KeyValue({"today": 1.5}, 0))
+    assert not await store.swap_value("spend", KeyValue({"today": 0}, 0))
+    assert await store.read_value("answer") == KeyValue({"text": "Calm."}, 1)
     await store.forget(IMAGE["sha256"])
-    assert await store.read_note("answer") == Note({}, 0)
-    assert await store.read_note("spend") == Note({"today": 1.5}, 1)
+    assert await store.read_value("answer") == KeyValue({}, 0)
+    assert await store.read_value("spend") == KeyValue({"today": 1.5}, 1)
 
 
 @pytest.fixture(params=["few matches", "many matches"])
@@ -139,10 +139,10 @@ async def test_a_stream_runs_across_pages(store, monkeypatch, most, count):
 async def test_a_work_stands_among_the_scored_works_of_its_style(store):
     works = [work(n, total=total, overall=n) for n, total in enumerate([0, 5, 5, 9])]
     await put(store, *works, work(7, style="cubism"), work(8, aansps=None, aeki=None), failure(9))
-    census = Census(store)
-    assert await census.standings(works[1]) == {"aansps": (50, 2, 4), "aeki": (37.5, 3, 4)}
-    assert await census.standings(failure(9)) == {}
-    assert set(await census.tally()) == {
+    counts = CachedCounts(store)
+    assert await counts.standings(works[1]) == {"aansps": (50, 2, 4), "aeki": (37.5, 3, 4)}
+    assert await counts.standings(failure(9)) == {}
+    assert set(await counts.tally()) == {
         ("impressionism", "complete", 5),
         ("cubism", "complete", 1),
         (None, "failed", 1),
@@ -151,15 +151,15 @@ async def test_a_work_stands_among_the_scored_works_of_its_style(store):
 
 async def test_figures_over_many_works_are_kept_and_renewed_behind_the_page(store, monkeypatch):
     monkeypatch.setattr("artjury.storage.browsing._LARGE", 1)
-    census = Census(store)
+    cached = CachedCounts(store)
     counts = []
     for number in range(3):
         await put(store, work(number))
-        counts.append((await census.tally())[0].works)
+        counts.append((await cached.tally())[0].works)
     assert counts == [1, 2, 2]
 
     async def renewed():
-        return (await census.tally())[0].works == 3
+        return (await cached.tally())[0].works == 3
 
     monkeypatch.setattr("artjury.storage.browsing._KEPT_SECONDS", 0)
     await eventually(renewed, 5)

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from artjury.study.findings import confusion, correlation
-from artjury.study.record import Condition, Verdict, Work
+from artjury.study.record import Condition, StudiedWork, Verdict
 from artjury_contracts.evaluation import StyleAnchor
 from artjury_contracts.styles import Style
 
@@ -11,7 +11,7 @@ from artjury_contracts.styles import Style
 def rated(rating, full, naive):
     scores = {Condition.FULL: full, Condition.NAIVE: naive}
     verdicts = {condition: Verdict(score=score, text="") for condition, score in scores.items()}
-    return Work(source="", rating=rating, verdicts=verdicts)
+    return StudiedWork(source="", rating=rating, verdicts=verdicts)
 
 
 def test_a_correlation_leaves_out_missing_scores_and_compares_on_shared_works():
@@ -34,7 +34,9 @@ def test_the_confusion_matrix_has_references_in_rows_and_a_column_for_no_label()
     pairs = [("baroque", "baroque"), ("baroque", "cubism"), ("cubism", None), (None, "cubism")]
     counts = confusion(
         [
-            Work(source="", style=s, anchor=StyleAnchor(label=label, confidence=1, uncertain=False))
+            StudiedWork(
+                source="", style=s, anchor=StyleAnchor(label=label, confidence=1, uncertain=False)
+            )
             for s, label in pairs
         ]
     )

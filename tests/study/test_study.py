@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from artjury.cli import study as command
-from artjury.failures import BadItem, Misconfigured
-from artjury.study.record import Condition, Record
+from artjury.study.record import Condition, StudyRecord
 from artjury.study.sheet import DIMENSIONS, items, read_marks
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_loadtest.bench.pictures import drawn
 from artjury_loadtest.standin.faults import Fault
 from artjury_loadtest.standin.server import StandIn
@@ -36,7 +36,7 @@ def run(server, tmp_path):
     async def run(**options):
         given = {"lvlm": "openai", "anchor": "lvlm", "rating": "beauty", "group": "half"} | options
         status = await command.run(str(table), out=tmp_path / "study", **given)
-        return status, Record.load(tmp_path / "study")
+        return status, StudyRecord.load(tmp_path / "study")
 
     return run
 

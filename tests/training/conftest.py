@@ -1,7 +1,7 @@
 import pytest
 
+from artjury.settings.models import ModelSettings
 from artjury.training.features import Extractor
-from artjury.vision.settings import ModelSettings
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,13 @@ from PIL import Image, ImageDraw
 
 from artjury.aansps.scorer import Scorer
 from artjury.aeki.anchor import StyleHead
-from artjury.checkpoint import load_checkpoint
 from artjury.cli import train
-from artjury.failures import BadItem, Misconfigured
+from artjury.settings.models import ModelSettings
 from artjury.training.features import Extractor, View
+from artjury.vision.checkpoint import load_checkpoint
 from artjury.vision.embedder import SERVED
-from artjury.vision.settings import ModelSettings
 from artjury_contracts.categories import Category
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.messages import Embedding
 from artjury_contracts.styles import Style
 

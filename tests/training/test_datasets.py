@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artjury.aansps.scorer import SCORES
-from artjury.failures import BadItem
 from artjury.training.datasets import read_scores, read_styles
 from artjury_contracts.categories import Category
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
 ATTRIBUTES = (

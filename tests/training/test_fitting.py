@@ -8,9 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from artjury.checkpoint import EMBEDDING, MEANING, Head
 from artjury.training.agreement import agreement, calibration_error
-from artjury.training.beauty import Background, fit_total
 from artjury.training.classes import (
     Examples,
     cross_validate,
@@ -21,6 +19,8 @@ from artjury.training.classes import (
 from artjury.training.full_size import fit_enlarger, with_full_size
 from artjury.training.ridge import fit_scores, ridge
 from artjury.training.teacher import fit_taught
+from artjury.training.total_head import Background, fit_total
+from artjury.vision.checkpoint import EMBEDDING, MEANING, Head
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,7 @@ def test_calibration_error_weighs_each_bins_gap_by_its_size():
 
 @pytest.mark.parametrize("width", [5, 60], ids=["tall", "wide"])
 def test_the_error_of_a_ridge_is_that_of_leaving_each_row_out(monkeypatch, width):
-    monkeypatch.setattr("artjury.training.ridge._PENALTIES", torch.tensor([0.5]).double())
+    monkeypatch.setattr("artjury.training.ridge.PENALTIES", torch.tensor([0.5]).double())
     x, y = torch.randn(20, width) / width**0.5, torch.randn(20, 1)
     misses = []
     for left_out in torch.eye(20).bool():
@@ -81,28 +81,14 @@ def test_the_total_follows_ratings_near_them_and_the_teachers_prompt_far_from_th
 
 
 def test_a_taught_head_learns_what_only_the_teachers_prior_knows(monkeypatch):
-    monkeypatch.setattr("artjury.training.classes._PENALTY", 30)
+    monkeypatch.setattr("artjury.training.classes.PENALTY", 30)
     causes = torch.randn(500, 8)
     truth, embeddings = causes[:, :3].argmax(1), seen_by_both(causes)
     examples = Examples(embeddings[:300], torch.arange(300) % 3, torch.arange(300))
     blank = Head.linear(torch.zeros(1, 3), torch.zeros(3))
     knowing = Head.linear(4 * torch.eye(8, 3), torch.zeros(3))
-    head = fit_taught(examples, blank, knowing).first
+    head = fit_taught(examples, blank, knowing)
     assert (head(embeddings[300:, 0]).argmax(1) == truth[300:]).float().mean() > 0.8
-
-
-def test_the_second_look_uses_what_only_the_teacher_sees():
-    causes = torch.randn(600, 4)
-    truth = (causes[:, :2] + causes[:, 2:]).argmax(1)
-    served, teachers = causes[:, :2] @ torch.randn(2, EMBEDDING), causes @ torch.randn(4, 8)
-    both = torch.cat([served, teachers], 1)
-    blank = Head.linear(torch.zeros(1, 2), torch.zeros(2))
-    looks = fit_taught(Examples(both[:300, None], truth[:300], torch.arange(300)), blank, blank)
-    first, served, second = (
-        (head(both[300:]).argmax(1) == truth[300:]).float().mean()
-        for head in (looks.first, looks, looks.second.head)
-    )
-    assert first < served < second
 
 
 def test_a_full_size_view_undoes_what_shrinking_did_to_other_pictures():

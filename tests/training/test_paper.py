@@ -7,7 +7,7 @@ from PIL import Image
 from torch import nn
 
 from artjury.aansps.network import FEATURES, Branches
-from artjury.training.paper import Course, fine_tune, train_branch
+from artjury.training.paper import Schedule, fine_tune, train_branch
 
 TRAIN = torch.arange(80) < 70
 
@@ -18,14 +18,14 @@ def features():
     return torch.randn(80, 1) * torch.randn(FEATURES)
 
 
-def course(targets, epochs, on_epoch=lambda _: None, train=TRAIN):
-    return Course(targets, train, ~train, epochs, on_epoch)
+def schedule(targets, epochs, on_epoch=lambda _: None, train=TRAIN):
+    return Schedule(targets, train, ~train, epochs, on_epoch)
 
 
 def test_training_one_branch_leaves_the_others_bit_for_bit_the_same(features):
     branches = Branches()
     before = deepcopy(branches)
-    history = train_branch(branches, 3, features, course(features[:, 0], 8))
+    history = train_branch(branches, 3, features, schedule(features[:, 0], 8))
     assert history[-1].valid < history[0].valid
     for old, new in zip(before.parameters(), branches.parameters(), strict=True):
         assert [not torch.equal(old[i], new[i]) for i in range(11)] == [i == 3 for i in range(11)]
@@ -36,14 +36,14 @@ def test_an_empty_cell_is_masked(features):
     targets[::2] = math.nan
     masked = Branches()
     dropped = deepcopy(masked)
-    train_branch(masked, 0, features, course(targets, 2))
-    train_branch(dropped, 0, features[1::2], course(targets[1::2], 2, train=TRAIN[1::2]))
+    train_branch(masked, 0, features, schedule(targets, 2))
+    train_branch(dropped, 0, features[1::2], schedule(targets[1::2], 2, train=TRAIN[1::2]))
     assert torch.equal(masked.weights[0], dropped.weights[0])
 
 
 def test_the_rate_halves_after_two_epochs_without_progress_and_the_best_epoch_is_kept(features):
     targets, branches = torch.where(TRAIN, 5.0, -5.0), Branches()
-    history = train_branch(branches, 0, features.abs(), course(targets, 6))
+    history = train_branch(branches, 0, features.abs(), schedule(targets, 6))
     assert [epoch.rate for epoch in history] == [1e-4, 1e-4, 1e-4, 5e-5, 5e-5, 2.5e-5]
     kept = (branches(features.abs()[~TRAIN])[:, 0] + 5).square().mean()
     assert kept.item() == pytest.approx(history[0].valid, rel=1e-4)
@@ -57,8 +57,8 @@ def test_fine_tuning_that_was_stopped_ends_as_if_it_never_was(tmp_path):
 
     def tuned(progress, on_epoch=lambda _: None):
         trunk, branches = deepcopy(start)
-        lessons = course(torch.tensor([2.0, 5, 8]), 3, on_epoch, torch.tensor([True, False, True]))
-        fine_tune(trunk, branches, 0, paths, lessons, torch.device("cpu"), tmp_path / progress)
+        plan = schedule(torch.tensor([2.0, 5, 8]), 3, on_epoch, torch.tensor([True, False, True]))
+        fine_tune(trunk, branches, 0, paths, plan, torch.device("cpu"), tmp_path / progress)
         return trunk[1].weight
 
     def stop(_):

@@ -2,7 +2,7 @@ import math
 
 from matplotlib.figure import Figure
 
-from artjury.report import Report
+from artjury.display.report import Report
 
 
 def test_a_report_is_one_page_in_which_text_stays_text(tmp_path):

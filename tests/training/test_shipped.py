@@ -12,14 +12,14 @@ from safetensors.torch import save_file
 
 from artjury.aansps.scorer import SCORES, Heads, Scorer, on_scale
 from artjury.aeki.anchor import StyleHead
-from artjury.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
-from artjury.failures import Misconfigured
+from artjury.settings.models import ModelSettings
 from artjury.training import prompts
 from artjury.training.degradations import TAUGHT, UNSEEN, resave
 from artjury.training.features import View
+from artjury.vision.checkpoint import SHIPPED, load_checkpoint, save_checkpoint
 from artjury.vision.embedder import SERVED
-from artjury.vision.settings import ModelSettings
 from artjury_contracts.categories import Attribute, Category
+from artjury_contracts.failures import Misconfigured
 from artjury_contracts.messages import Embedding
 from artjury_contracts.styles import Style
 from examples.draw_pictures import dotted_bay, drips, misty_peaks
@@ -102,15 +102,12 @@ def test_a_wrong_checkpoint_is_refused_with_the_cause(tmp_path):
     save_file(tensors, tmp_path / "foreign")
     save_checkpoint(tmp_path / "kind", tensors, provenance.model_copy(update={"kind": "aansps"}))
     save_checkpoint(tmp_path / "old", tensors, provenance.model_copy(update={"embedder": "clip"}))
-    other = provenance.model_copy(update={"second_embedder": "dino"})
-    save_checkpoint(tmp_path / "second", tensors, other)
     save_checkpoint(tmp_path / "nan", tensors | {"style.bias": torch.zeros(16) / 0}, provenance)
     causes = {
         "text": "cannot be read",
         "foreign": "not written by",
         "kind": "for aansps, not for style",
         "old": "fitted to clip",
-        "second": "fitted to dino",
         "nan": "not finite",
     }
     for name, cause in causes.items():
@@ -128,7 +125,7 @@ def test_every_style_category_and_score_has_prompts_of_its_own():
 
 
 @pytest.mark.parametrize("method", [way for ways in TAUGHT.values() for way in ways])
-def test_a_lesson_is_the_same_every_time_and_changes_the_picture(drawn, method):
+def test_a_degradation_is_the_same_every_time_and_changes_the_picture(drawn, method):
     view = View(drawn[drips], method, 0.5)
     assert view.jpeg() == view.jpeg() != View(view.path).jpeg()
     assert Image.open(io.BytesIO(view.jpeg())).width == 800

@@ -2,12 +2,12 @@ from collections import Counter
 
 import pytest
 
-from artjury.failures import BadItem
-from artjury.training.datasets import Work
+from artjury.training.datasets import LabelledWork
 from artjury.training.wikiart import more_by_the_same_artists
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
-LISTED = [Work("a.jpg", None, artist=artist) for artist in ("juan-gris", "raoul-dufy")]
+LISTED = [LabelledWork("a.jpg", None, artist=artist) for artist in ("juan-gris", "raoul-dufy")]
 
 
 def put(folder, *names):

@@ -17,7 +17,7 @@ def test_a_canvas_holds_the_whole_picture_and_nothing_of_the_last(width, height,
     Image.fromarray(noise).convert(mode).save(file := io.BytesIO(), "JPEG")
     canvas = Canvas(64, Image.Resampling.BICUBIC, stretch)
     pixels = np.full(canvas.shape, 200, np.uint8)
-    canvas.paint(file.getvalue(), pixels)
+    canvas.decode_into(file.getvalue(), pixels)
     fitted = canvas.fit(Image.open(file).convert("RGB"))
     assert (min if stretch else max)(fitted.size) == 64
     assert np.array_equal(pixels[..., :3], fitted.crop((0, 0, 64, 64)))

@@ -3,8 +3,8 @@ import socket
 import pytest
 from huggingface_hub import constants
 
-from artjury.failures import Misconfigured
 from artjury.vision.downloads import fetch
+from artjury_contracts.failures import Misconfigured
 
 REVISION = "0" * 40
 

@@ -6,11 +6,11 @@ import pytest
 import torch
 from PIL import Image
 
-from artjury.failures import Misconfigured, ServiceDown
+from artjury.settings.models import ModelSettings
 from artjury.vision.canvas import Canvas
 from artjury.vision.engine import start_engine
 from artjury.vision.hardware import choose_device, choose_dtype
-from artjury.vision.settings import ModelSettings
+from artjury_contracts.failures import Misconfigured, ServiceDown
 
 CANVAS = Canvas(128, Image.Resampling.BILINEAR, stretch=False)
 CPU = ModelSettings(device="cpu")
@@ -70,8 +70,8 @@ def test_every_core_takes_a_picture_and_other_threads_keep_all_the_cores():
         assert later.submit(torch.get_num_threads).result() == cores
 
 
-def test_a_processor_without_bf16_runs_in_fp32(monkeypatch):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+def test_a_torch_that_cannot_tell_whether_bf16_is_fast_runs_in_fp32(monkeypatch):
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
     assert choose_dtype(CPU, choose_device(CPU)) == torch.float32
 
 

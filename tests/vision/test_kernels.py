@@ -19,7 +19,7 @@ from artjury_loadtest.bench.pictures import drawn
 tl = pytest.importorskip("triton.language")
 
 from artjury.aansps import kernels  # noqa: E402
-from artjury.vision import nvjpeg  # noqa: E402
+from artjury.vision.cuda import nvjpeg  # noqa: E402
 
 
 def test_the_kernels_compute_what_pytorch_and_pillow_do():

@@ -6,15 +6,13 @@ import random
 import pytest
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, SiglipVisionModel
 
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.scorer import Heads
 from artjury.aeki.anchor import StyleHead
-from artjury.checkpoint import load_checkpoint
-from artjury.vision.embedder import LARGE, Embedder
-from artjury.vision.hardware import Target
-from artjury.vision.settings import ModelSettings
+from artjury.settings.models import ModelSettings
+from artjury.vision.checkpoint import load_checkpoint
+from artjury.vision.embedder import Embedder
 from artjury_loadtest.bench.plain_script import PlainModels
 from examples.draw_pictures import dotted_bay, drips, misty_peaks
 
@@ -42,10 +40,12 @@ def features(jpegs, **settings):
     return torch.cat([torch.from_numpy(embeddings), pooled], 1)
 
 
-@pytest.mark.parametrize("onednn", [True, False])
-def test_in_fp32_the_tuned_models_are_the_libraries_own(jpegs, plain, onednn, monkeypatch):
-    if not onednn:
-        monkeypatch.setattr(Target, "onednn", False)
+@pytest.mark.parametrize("private_calls", ["present", "gone", "changed"])
+def test_in_fp32_the_tuned_models_are_the_libraries_own(jpegs, plain, private_calls, monkeypatch):
+    if private_calls == "gone":
+        monkeypatch.setattr(torch.ops, "mkldnn", object())
+    elif private_calls == "changed":
+        monkeypatch.setattr(torch.ops.mkldnn, "_convolution_pointwise", lambda x: x)
     tuned = features(jpegs, device="cpu", precision="fp32")
     torch.testing.assert_close(tuned, plain, atol=1e-4, rtol=1e-4)
 
@@ -57,16 +57,6 @@ def test_half_precision_keeps_every_score_and_style(jpegs, plain, compile):
     assert (heads.scores(tuned) - heads.scores(plain)).abs().max() < TOLERANCE
     ours, theirs = ([guess.label for guess, *_ in styles.rank(x.numpy())] for x in (tuned, plain))
     assert ours == theirs
-
-
-def test_the_large_tower_is_transformers_own(jpegs):
-    picture = AutoImageProcessor.from_pretrained(LARGE.folder(), backend="pil")(
-        Image.open(io.BytesIO(jpegs[0])), return_tensors="pt"
-    )
-    with torch.no_grad():
-        theirs = SiglipVisionModel.from_pretrained(LARGE.folder(), use_kernels=False)(**picture)
-    ours = torch.from_numpy(Embedder.load(ModelSettings(), LARGE).embed(jpegs[:1]))
-    assert torch.cosine_similarity(ours[:, : LARGE.width], theirs.pooler_output) > 0.999
 
 
 def test_on_a_cpu_a_picture_is_the_same_to_the_bit_alone_or_in_a_batch(jpegs):

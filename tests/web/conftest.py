@@ -6,19 +6,19 @@ import aiohttp
 import pytest
 from PIL import Image
 
-from artjury.jury.desk import open_desk
-from artjury.settings import Settings
+from artjury.service.service import open_service
+from artjury.settings.load import Settings
 from artjury.stages.pipeline import STAGES
 from artjury.web.app import listening
-from artjury_loadtest import trivial
+from artjury_loadtest import fake_models
 from artjury_loadtest.fleet import eventually
 
 
 class Site:
     """The app on a free port, and a client of it."""
 
-    def __init__(self, url, desk, client):
-        self.url, self.desk, self.client = url, desk, client
+    def __init__(self, url, service, client):
+        self.url, self.service, self.client = url, service, client
 
     @staticmethod
     def picture(colour="teal"):
@@ -55,13 +55,13 @@ def open_site():
         settings = settings or Settings(**sections)
         settings = settings.model_copy(update={"web": settings.web.model_copy(update={"port": 0})})
         async with (
-            open_desk(settings, run_stages=run_stages) as desk,
-            listening(desk) as url,
+            open_service(settings, run_stages=run_stages) as service,
+            listening(service) as url,
             aiohttp.ClientSession(url) as client,
         ):
-            yield Site(url, desk, client)
+            yield Site(url, service, client)
 
-    with patch.dict(STAGES, trivial.stages()):
+    with patch.dict(STAGES, fake_models.stages()):
         yield open_site
 
 

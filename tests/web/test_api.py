@@ -4,8 +4,8 @@ import re
 import aiohttp
 import pytest
 
-from artjury.settings import Settings
-from artjury.storage.store import Note
+from artjury.settings.load import Settings
+from artjury.storage.store import KeyValue
 from artjury.web.api import routes
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.services.servers import free_port
@@ -38,7 +38,7 @@ async def test_a_json_upload_is_found_at_its_location_whatever_its_id(open_site,
 
 
 async def test_an_accepted_upload_survives_a_restart(open_site, monkeypatch):
-    monkeypatch.setattr("artjury.jury.desk._PATIENCE", 0)
+    monkeypatch.setattr("artjury.service.service._PATIENCE", 0)
     async with open_site(run_stages=False) as site:
         status, accepted = await site.post(site.picture())
     assert status == 202
@@ -115,10 +115,10 @@ async def test_a_corrected_style_changes_the_weights_and_keeps_the_rest(site):
 async def test_deletion_takes_the_picture_and_answers_with_their_last_user(site):
     works = [await site.evaluated(site.picture(), name) for name in ["a.png", "b.png"]]
     sha256 = works[0]["image"]["sha256"]
-    await site.desk.store.swap_note("answer", Note({"text": "Calm."}, 0), sha256)
+    await site.service.store.swap_value("answer", KeyValue({"text": "Calm."}, 0), sha256)
 
     async def forgotten():
-        return not (await site.desk.store.read_note("answer")).value
+        return not (await site.service.store.read_value("answer")).value
 
     assert (await site.call("DELETE", f"/api/evaluations/{works[0]['id']}"))[0] == 204
     assert (await site.call("GET", f"/api/evaluations/{works[0]['id']}"))[0] == 404
@@ -127,7 +127,7 @@ async def test_deletion_takes_the_picture_and_answers_with_their_last_user(site)
     assert (await site.call("DELETE", f"/api/evaluations/{works[1]['id']}"))[0] == 204
     await eventually(forgotten, 5)
     assert (await site.call("GET", f"/api/renditions/{sha256}.jpg"))[0] == 404
-    images = site.desk.resources.settings.data_dir / "images"
+    images = site.service.resources.settings.data_dir / "images"
     assert [path.name for path in images.rglob("*") if path.is_file()] == ["artjury"]
 
 

@@ -82,7 +82,7 @@ async def test_a_selection_is_paged_and_downloaded_and_fits_a_phone(site, page):
     markup = "<img src=x onerror=alert(1)>" + "W" * 80
     works = [work(n, total=n / 10, metadata={"title": f"Study {n}"}) for n in range(50)]
     works.append(work(50, critique=markup, metadata={"title": markup, markup: markup + "!"}))
-    await site.desk.store.swap({one.id: Entry(one, 0) for one in works})
+    await site.service.store.swap({one.id: Entry(one, 0) for one in works})
     await page.set_viewport_size({"width": 360, "height": 740})
     for path in ["/works/work-50", "/"]:
         await page.goto(path)
@@ -103,7 +103,7 @@ async def test_a_selection_is_paged_and_downloaded_and_fits_a_phone(site, page):
 
 async def test_results_arrive_without_losing_what_is_being_chosen(site, page):
     image = (await site.evaluated(site.picture()))["image"]
-    await site.desk.store.swap(
+    await site.service.store.swap(
         {"work-1": Entry(work(1, image=image, status="pending", aeki=None), 0)}
     )
     await page.goto("/works/work-1")
@@ -111,7 +111,7 @@ async def test_results_arrive_without_losing_what_is_being_chosen(site, page):
     choice = page.get_by_label("Correct the style")
     await choice.select_option("cubism")
     await choice.focus()
-    await site.desk.store.swap({"work-1": Entry(work(1, image=image), 1)})
+    await site.service.store.swap({"work-1": Entry(work(1, image=image), 1)})
     await expect(page.locator(".critique")).to_have_text("Calm.")
     await expect(choice).to_be_focused()
     await expect(choice).to_have_value("cubism")

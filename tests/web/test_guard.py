@@ -2,9 +2,9 @@ from base64 import b64encode
 
 import pytest
 
-from artjury.failures import Misconfigured
+from artjury.settings.web import WebSettings
 from artjury.web.guard import check_exposure
-from artjury.web.settings import WebSettings
+from artjury_contracts.failures import Misconfigured
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "gallery.example"])

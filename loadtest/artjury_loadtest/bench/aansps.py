@@ -10,9 +10,9 @@ from PIL import Image
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import Branches, Network, Trunk, to_input
 from artjury.aansps.scorer import Scorer
-from artjury.checkpoint import EMBEDDING, MEANING, load_checkpoint
+from artjury.settings.models import ModelSettings
+from artjury.vision.checkpoint import EMBEDDING, MEANING, load_checkpoint
 from artjury.vision.embedder import SERVED
-from artjury.vision.settings import ModelSettings
 from artjury_contracts.messages import Embedding
 from artjury_loadtest.bench.pictures import renditions
 from artjury_loadtest.bench.race import Row, Skipped, race

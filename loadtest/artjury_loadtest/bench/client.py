@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from artjury.runtime.codec import encode
-from artjury.runtime.kafka import open_kafka
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.transport import Subscription, Transport
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Upload

@@ -12,7 +12,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
 
-from artjury.failures import Misconfigured
+from artjury.display.table import print_table
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.bench.race import Row, Skipped
 
 BENCHMARKS = {
@@ -36,22 +37,22 @@ def bench(*names: str, paintings: Path | None = None) -> None:
         The benchmarks to run. Without any, all that this machine can run.
     paintings
         A folder of 105 or more, to enlarge for `evaluate` and `kafka-photographs`. Without it they
-        draw pictures, which get a second look at their style more or less often than paintings.
+        draw pictures.
     """
     if unknown := [name for name in names if name not in BENCHMARKS]:
         raise Misconfigured(f"No benchmark is named {unknown[0]}. Try: {', '.join(BENCHMARKS)}.")
-    print(f"{hardware()}\n\n| Work | artjury | Beside | Its rate | Ratio | Target |")
-    print("|---|--:|---|--:|--:|---|", flush=True)
+    rows: list[Row] = []
     for name in names or BENCHMARKS:
         # A process each, so that none inherits another's threads, memory or caches.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             try:
-                rows = process.submit(_run, BENCHMARKS[name], paintings).result()
-                print(*map(line, rows), sep="\n", flush=True)
+                rows += process.submit(_run, BENCHMARKS[name], paintings).result()
             except Skipped as reason:
                 print(f"Skipped {name}: {reason}", file=sys.stderr)
             except ModuleNotFoundError as error:
                 print(f"Skipped {name}: {error.name} comes with `make install`", file=sys.stderr)
+    print(hardware(), end="\n\n")
+    print_table(["Work", "artjury", "Beside", "Its rate", "Ratio", "Target"], map(cells, rows))
 
 
 def _run(name: str, paintings: Path | None) -> list[Row]:
@@ -60,13 +61,12 @@ def _run(name: str, paintings: Path | None) -> list[Row]:
     return list(asyncio.run(rows) if inspect.iscoroutine(rows) else rows)
 
 
-def line(row: Row) -> str:
+def cells(row: Row) -> tuple[str, ...]:
     ours, theirs = (f"{rate:{',.0f' if rate >= 100 else '.3g'}}" for rate in (row.ours, row.theirs))
     verdict = (
         f"{row.target:g}x, {'met' if row.ratio >= row.target else 'missed'}" if row.target else ""
     )
-    cells = row.work, f"{ours} {row.unit}", row.peer, theirs, f"{row.ratio:.2f}x", verdict
-    return f"| {' | '.join(cells)} |"
+    return row.work, f"{ours} {row.unit}", row.peer, theirs, f"{row.ratio:.2f}x", verdict
 
 
 def hardware() -> str:

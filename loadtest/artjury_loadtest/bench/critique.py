@@ -10,13 +10,13 @@ from statistics import fmean
 
 from PIL import Image
 
-from artjury.aeki.answer import STYLE_PROMPT
 from artjury.aeki.compiler import Compiler
-from artjury.aeki.settings import AekiSettings
-from artjury.lvlm.local import DEFAULT_MODEL, LocalModel
-from artjury.lvlm.local_chat import Chat
+from artjury.lvlm.answer import STYLE_PROMPT
+from artjury.lvlm.local.chat import Chat
+from artjury.lvlm.local.model import DEFAULT_MODEL, LocalModel
+from artjury.settings.aeki import AekiSettings
+from artjury.settings.models import ModelSettings
 from artjury.vision.downloads import fetch
-from artjury.vision.settings import ModelSettings
 from artjury_contracts.evaluation import StyleAnchor
 from artjury_contracts.styles import Style
 from artjury_loadtest.bench.pictures import renditions

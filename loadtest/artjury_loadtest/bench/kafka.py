@@ -25,13 +25,13 @@ from faststream_concurrent_aiokafka import (
 )
 
 from artjury.runtime.codec import encode, to_json
-from artjury.runtime.kafka import open_kafka
-from artjury.runtime.kafka_cluster import topic_name
+from artjury.runtime.kafka.cluster import topic_name
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.logs import configure_logs
 from artjury.runtime.runner import Runner
-from artjury.runtime.settings import KafkaSettings, WorkerSettings
 from artjury.runtime.stage import Outputs, Stage
 from artjury.runtime.worker import collect_garbage_seldom
+from artjury.settings.runtime import KafkaSettings, WorkerSettings
 from artjury_contracts.messages import Announced, Received
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import EARLIEST, Upload

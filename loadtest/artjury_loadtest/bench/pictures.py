@@ -8,9 +8,9 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageChops
 
-from artjury.failures import Misconfigured
 from artjury.pictures.rendition import render
 from artjury.sources.folders import is_meant_as_picture, walk
+from artjury_contracts.failures import Misconfigured
 
 CAMERA = 4000, 3000
 

@@ -46,7 +46,7 @@ async def six_stages() -> list[Row]:
 async def photographs_through_kafka(paintings: Path | None) -> list[Row]:
     with own_servers() as (fleet, _, _):
         fleet.start(
-            "all", trivial=False, ARTJURY_LVLM__PROVIDER="none", ARTJURY_MODELS__DEVICE="cpu"
+            "all", fake_models=False, ARTJURY_LVLM__PROVIDER="none", ARTJURY_MODELS__DEVICE="cpu"
         )
         few, more = (
             photographs(fleet.root / str(count), count, paintings) for count in (FEW, FEW + 40)

@@ -16,9 +16,9 @@ from transformers import AutoImageProcessor, SiglipVisionModel
 from artjury.aansps.network import CANVAS, Trunk, pretrained_weights, to_input
 from artjury.aansps.scorer import Heads
 from artjury.aeki.anchor import StyleHead
-from artjury.checkpoint import load_checkpoint
+from artjury.settings.models import ModelSettings
+from artjury.vision.checkpoint import load_checkpoint
 from artjury.vision.embedder import SERVED
-from artjury.vision.settings import ModelSettings
 from artjury.vision.siglip import TEXTURE_DEPTH
 
 
@@ -42,7 +42,7 @@ class PlainModels:
 
 
 def main(folder: Path) -> None:
-    models, styles = PlainModels(), StyleHead.load(ModelSettings(close_call=0))
+    models, styles = PlainModels(), StyleHead.load(ModelSettings())
     heads = Heads(load_checkpoint("aansps"))
     for path in sorted(folder.iterdir()):
         embedding, features = models.look(CANVAS.fit(Image.open(path).convert("RGB")))

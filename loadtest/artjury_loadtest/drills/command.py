@@ -3,8 +3,9 @@
 from typing import Literal
 
 from artjury.cli.options import Flag
+from artjury.display.table import print_table
+from artjury_loadtest.drills.fixture import DrillFixture
 from artjury_loadtest.drills.fleet import capacity, rebalance, scaling, soak
-from artjury_loadtest.drills.ground import Ground
 from artjury_loadtest.drills.provider import faults, quota
 from artjury_loadtest.fleet import own_servers
 from artjury_loadtest.standin.server import StandIn
@@ -29,7 +30,7 @@ async def drill(
     """
     with own_servers() as (fleet, _, mongo):
         async with StandIn().serving() as standin:
-            figures = await DRILLS[name](Ground(fleet, standin, mongo, real_models))
-    for label, (figure, good) in figures.items():
-        print(f"{label:48}{figure:10.4g}{'' if good else '  MISSED'}")
+            figures = await DRILLS[name](DrillFixture(fleet, standin, mongo, real_models))
+    rows = [(name, f"{x:.4g}", "" if good else "MISSED") for name, (x, good) in figures.items()]
+    print_table(["Figure", "Value", ""], rows)
     return int(not all(good for _, good in figures.values()))

@@ -2,23 +2,23 @@
 
 import asyncio
 
-from artjury_loadtest.drills.ground import Figures, Ground, unfinished
+from artjury_loadtest.drills.fixture import DrillFixture, Figures, unfinished
 from artjury_loadtest.fleet import Worker, eventually
 from artjury_loadtest.standin.faults import Fault
 from artjury_loadtest.standin.server import at_random
 
 
-async def scaling(ground: Ground) -> Figures:
+async def scaling(fixture: DrillFixture) -> Figures:
     """Equation 12 of the AEKI paper: 1 to 4 critique workers, at 1 s a call.
 
     The backlog grows with the workers, so the speed-up is a ratio of rates.
     """
-    ground.standin.latency = 1
-    await ground.start_all_but("critique")
+    fixture.standin.latency = 1
+    await fixture.start_all_but("critique")
     figures, rates = Figures(), []
     for workers in range(1, 5):
-        await ground.start("critique")
-        found = await ground.backfill(440 * workers)
+        await fixture.start("critique")
+        found = await fixture.backfill(440 * workers)
         rates.append(found["throughput"])
         efficiency = rates[-1] / (workers * rates[0])
         figures[f"uploads/s with {workers}"] = rates[-1], not found["misses"]
@@ -26,7 +26,7 @@ async def scaling(ground: Ground) -> Figures:
     return figures
 
 
-async def rebalance(ground: Ground) -> Figures:
+async def rebalance(fixture: DrillFixture) -> Figures:
     """Two score workers under load. A third joins, the first stops and the second is killed."""
 
     async def scored(worker: Worker) -> float:
@@ -35,13 +35,13 @@ async def rebalance(ground: Ground) -> Figures:
     async def has_scored_ten(worker: Worker) -> bool:
         return await scored(worker) >= 10
 
-    await ground.start_all_but("score")
-    first, second = await ground.start("score", count=2)
-    replay = asyncio.create_task(ground.replay(rate=1 if ground.real_models else 20, seconds=120))
+    await fixture.start_all_but("score")
+    first, second = await fixture.start("score", count=2)
+    replay = asyncio.create_task(fixture.replay(rate=1 if fixture.real_models else 20, seconds=120))
     await eventually(lambda: has_scored_ten(first), 120)
     await asyncio.sleep(10)
     one, other = await scored(first), await scored(second)
-    [third] = await ground.start("score")
+    [third] = await fixture.start("score")
     await eventually(lambda: has_scored_ten(third), 120)
     await first.stop()
     await asyncio.sleep(10)
@@ -55,19 +55,19 @@ async def rebalance(ground: Ground) -> Figures:
     }
 
 
-async def capacity(ground: Ground) -> Figures:
+async def capacity(fixture: DrillFixture) -> Figures:
     """The capacity that a light load predicts, against what a backlog then shows."""
-    ground.standin.latency = 1
-    await ground.start_all_but("critique")
-    await ground.start("critique", count=2)
-    await ground.backfill(16)  # Models are slow on their first batches.
-    if ground.real_models:  # Only bursts show what batching gains.
-        light = await ground.replay("--shape", "burst", rate=3, seconds=20)
+    fixture.standin.latency = 1
+    await fixture.start_all_but("critique")
+    await fixture.start("critique", count=2)
+    await fixture.backfill(16)  # Models are slow on their first batches.
+    if fixture.real_models:  # Only bursts show what batching gains.
+        light = await fixture.replay("--shape", "burst", rate=3, seconds=20)
     else:
-        light = await ground.replay(rate=6, seconds=40)
+        light = await fixture.replay(rate=6, seconds=40)
     predicted = light["capacity"]
-    backlog = round(predicted * (30 if ground.real_models else 60))
-    measured = (await ground.backfill(backlog))["throughput"]
+    backlog = round(predicted * (30 if fixture.real_models else 60))
+    measured = (await fixture.backfill(backlog))["throughput"]
     error = predicted / measured - 1
     return {
         "predicted uploads/s": (predicted, True),
@@ -76,14 +76,14 @@ async def capacity(ground: Ground) -> Figures:
     }
 
 
-async def soak(ground: Ground) -> Figures:
+async def soak(fixture: DrillFixture) -> Figures:
     """20 minutes with 30% of replies faulty. The provider and MongoDB each go away twice."""
-    standin = ground.standin
+    standin = fixture.standin
     standin.latency, standin.choose_fault = 0.3, at_random(0.3)
     roles = {
-        "intake, prompt, aggregate": await ground.start_all_but("style", "score", "critique"),
-        "style, score": await ground.start("style", "score"),
-        "critique": await ground.start("critique", count=2),
+        "intake, prompt, aggregate": await fixture.start_all_but("style", "score", "critique"),
+        "style, score": await fixture.start("style", "score"),
+        "critique": await fixture.start("critique", count=2),
     }
     names = {
         f"127.0.0.1:{worker.port}": f"{role} {number}"
@@ -91,13 +91,13 @@ async def soak(ground: Ground) -> Figures:
         for number, worker in enumerate(workers, 1)
     }
     options = "--patience", 300, *(f"--watch={address}" for address in names)
-    rate = 0.5 if ground.real_models else 4
-    replay = asyncio.create_task(ground.replay(*options, rate=rate, seconds=1200))
+    rate = 0.5 if fixture.real_models else 4
+    replay = asyncio.create_task(fixture.replay(*options, rate=rate, seconds=1200))
     # An outage fills every slot, and the allocator keeps that memory. So there is one of each
     # before the early reading, and the second shows whether they add up.
     for calm in (60, 420):
         await asyncio.sleep(calm)
-        await _outages(ground)
+        await _outages(fixture)
     found = await replay
     figures = unfinished(found) | {"results published twice": (found["doubles"], True)}
     for each in found["memory"]:
@@ -107,11 +107,11 @@ async def soak(ground: Ground) -> Figures:
     return figures
 
 
-async def _outages(ground: Ground) -> None:
-    usual, ground.standin.choose_fault = ground.standin.choose_fault, lambda _: Fault.OVERLOADED
+async def _outages(fixture: DrillFixture) -> None:
+    usual, fixture.standin.choose_fault = fixture.standin.choose_fault, lambda _: Fault.OVERLOADED
     await asyncio.sleep(60)
-    ground.standin.choose_fault = usual
+    fixture.standin.choose_fault = usual
     await asyncio.sleep(60)
-    await asyncio.to_thread(ground.mongo.stop)
+    await asyncio.to_thread(fixture.mongo.stop)
     await asyncio.sleep(60)
-    await asyncio.to_thread(ground.mongo.start)
+    await asyncio.to_thread(fixture.mongo.start)

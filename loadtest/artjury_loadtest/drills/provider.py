@@ -4,13 +4,13 @@ import asyncio
 import base64
 import json
 
-from artjury.lvlm import spending
+from artjury.lvlm.hosted import spending
 from artjury.stages.resources import Resources
 from artjury.storage.browsing import every
 from artjury.storage.listing import Query
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.topics import Topic
-from artjury_loadtest.drills.ground import KEY, Figures, Ground, unfinished
+from artjury_loadtest.drills.fixture import KEY, DrillFixture, Figures, unfinished
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.replay.tap import open_tap
 from artjury_loadtest.standin.dialects import INPUT_TOKENS, OUTPUT_TOKENS
@@ -22,18 +22,18 @@ _COST = (2 * INPUT_TOKENS + 10 * OUTPUT_TOKENS) / 1e6
 _CAP = "ARTJURY_LVLM__SPENDING_CAP"
 
 
-async def faults(ground: Ground) -> Figures:
+async def faults(fixture: DrillFixture) -> Figures:
     """1,000 uploads with 30% of replies faulty, the same again, then errors that quote the key."""
-    standin, counts = ground.standin, ground.standin.counts
+    standin, counts = fixture.standin, fixture.standin.counts
     standin.latency, standin.choose_fault = 0.1, at_random(0.3)
-    await ground.start_all_but("critique")
-    [critic] = await ground.start("critique")
-    figures = unfinished(await ground.backfill(1000))
+    await fixture.start_all_but("critique")
+    [critic] = await fixture.start("critique")
+    figures = unfinished(await fixture.backfill(1000))
     figures["share of replies faulty"] = (share := 1 - counts["ok"] / counts.total()), share > 0.27
 
-    calls, recording = counts.total(), ground.fleet.folder / "stream.jsonl"
-    await ground.command("record", recording)
-    again = json.loads(await ground.command("replay", recording, "--json"))
+    calls, recording = counts.total(), fixture.fleet.folder / "stream.jsonl"
+    await fixture.command("record", recording)
+    again = json.loads(await fixture.command("replay", recording, "--json"))
     figures["calls of the second run"] = counts.total() - calls, counts.total() == calls
     figures["complete in the second run"] = again["complete"], again["complete"] == 1000
 
@@ -41,15 +41,15 @@ async def faults(ground: Ground) -> Figures:
     standin.choose_fault = lambda asked: (
         lasting.pop() if lasting else Fault.BAD_PICTURE if "Sub_Scores" in asked.prompt else None
     )
-    dead = (await ground.backfill(1))["partial"]
+    dead = (await fixture.backfill(1))["partial"]
     figures["dead letters provoked"] = dead, dead == 1
     megabytes = await critic.metric("process_resident_memory_bytes") / 1e6
-    return figures | await _audit(ground) | {"critique worker, MB": (megabytes, megabytes < 150)}
+    return figures | await _audit(fixture) | {"critique worker, MB": (megabytes, megabytes < 150)}
 
 
-async def _audit(ground: Ground) -> Figures:
-    settings = ground.fleet.settings
-    texts = [worker.log.read_text() for worker in ground.fleet.workers]
+async def _audit(fixture: DrillFixture) -> Figures:
+    settings = fixture.fleet.settings
+    texts = [worker.log.read_text() for worker in fixture.fleet.workers]
     for topic in Topic:
         async with open_tap(settings.kafka, topic, 0) as tap:
             texts += [seen.value.decode() async for seen in tap.until_now()]
@@ -68,13 +68,13 @@ async def _is_the_valid_answer(evaluation: Evaluation, resources: Resources) -> 
     return list(evaluation.aeki.sub_scores.values()) == list(valid.values())
 
 
-async def quota(ground: Ground) -> Figures:
+async def quota(fixture: DrillFixture) -> Figures:
     """Three workers on 100 calls in 5 s, until a spending cap stops them. Then it is raised."""
-    standin, cap = ground.standin, 1800 * _COST
+    standin, cap = fixture.standin, 1800 * _COST
     standin.latency, standin.quota, standin.window = 0.5, 100, 5
-    await ground.start_all_but("critique")
-    critics = await ground.start("critique", count=3, **_PRICES, **{_CAP: str(cap)})
-    backfill = asyncio.create_task(ground.backfill(2700, "--patience", 120))
+    await fixture.start_all_but("critique")
+    critics = await fixture.start("critique", count=3, **_PRICES, **{_CAP: str(cap)})
+    backfill = asyncio.create_task(fixture.backfill(2700, "--patience", 120))
 
     async def calling() -> bool:
         return bool(standin.counts)
@@ -91,10 +91,10 @@ async def quota(ground: Ground) -> Figures:
     await eventually(paused, 120)
     await asyncio.sleep(5)
     billed = standin.counts["ok"] * _COST
-    async with Resources(ground.fleet.settings) as resources:
-        booked = (await resources.store.read_note(spending.KEY)).value["spent"]
+    async with Resources(fixture.fleet.settings) as resources:
+        booked = (await resources.store.read_value(spending.KEY)).value["spent"]
     await asyncio.gather(*(critic.stop() for critic in critics))
-    await ground.start("critique", **_PRICES, **{_CAP: str(2 * cap)}, count=3)
+    await fixture.start("critique", **_PRICES, **{_CAP: str(2 * cap)}, count=3)
     used, throttled = settled["ok"] / 1200, settled["over_quota"] / settled.total()
     return unfinished(await backfill) | {
         "share of the quota used": (used, used >= 0.85),

@@ -11,15 +11,15 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from artjury.cli.options import Flag
-from artjury.failures import Misconfigured, ServiceDown
-from artjury.jury.desk import open_desk
-from artjury.runtime.kafka_cluster import connection
+from artjury.runtime.kafka.cluster import connection
 from artjury.runtime.logs import configure_logs
-from artjury.settings import Settings, load_settings
+from artjury.service.service import open_service
+from artjury.settings.load import Settings, load_settings
 from artjury.stages.pipeline import STAGES
+from artjury_contracts.failures import Misconfigured, ServiceDown
 from artjury_loadtest.replay.findings import Objectives, conclude, loads
-from artjury_loadtest.replay.props import ready
-from artjury_loadtest.replay.recording import ENDING, Cue
+from artjury_loadtest.replay.prepare_uploads import prepare_uploads
+from artjury_loadtest.replay.recording import ENDING, TimedUpload
 from artjury_loadtest.replay.run import Run, perform
 from artjury_loadtest.replay.schedule import Shape, plan
 from artjury_loadtest.replay.stages import trace
@@ -85,9 +85,9 @@ async def replay(
     configure_logs(settings.log_format)
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise Misconfigured(f"{report} must name a file in a folder that exists.")
-    cues = plan([source, *more], rate, shape, seconds, speed)
+    schedule = plan([source, *more], rate, shape, seconds, speed)
     recorded = source.lower().endswith(ENDING)
-    run = await _run(cues, settings, patience, watch or [], unique=unique, recorded=recorded)
+    run = await _run(schedule, settings, patience, watch or [], unique=unique, recorded=recorded)
     traces = await trace(settings.kafka, run.planned, run.first_sent)
     stages = loads(run, traces, settings.lvlm.concurrency)
     findings = conclude(run, stages, Objectives(target, p95, incomplete))
@@ -101,16 +101,20 @@ async def replay(
 
 
 async def _run(
-    cues: list[Cue], settings: Settings, patience: float, watch: Sequence[str], **how: bool
+    schedule: list[TimedUpload],
+    settings: Settings,
+    patience: float,
+    watch: Sequence[str],
+    **how: bool,
 ) -> Run:
-    async with open_desk(settings) as desk:
+    async with open_service(settings) as service:
         replicas = await find_replicas(settings.kafka, STAGES)
         if idle := [stage for stage, hosts in replicas.items() if not hosts]:
             _say(f"No worker runs {', '.join(idle)} under the prefix {settings.kafka.prefix} yet.")
-        _say(f"Preparing {len(cues)} uploads.")
-        cues = await ready(cues, desk, **how)
-        _say(f"Sending them over {cues[-1].at:.0f} s.")
-        run = await perform(cues, desk.transport, settings, patience, watch)
+        _say(f"Preparing {len(schedule)} uploads.")
+        schedule = await prepare_uploads(schedule, service, **how)
+        _say(f"Sending them over {schedule[-1].at:.0f} s.")
+        run = await perform(schedule, service.transport, settings, patience, watch)
     if run.first_sent == float("inf"):
         raise ServiceDown(f"Kafka at {settings.kafka.bootstrap} took none of the uploads.")
     for address in set(watch) - run.memory.keys():

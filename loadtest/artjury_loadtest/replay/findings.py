@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from artjury.lvlm.providers import PROVIDERS
+from artjury.lvlm.hosted.providers import PROVIDERS
 from artjury_loadtest.replay.run import Run
 from artjury_loadtest.replay.stages import Load, Stay, sharing
 

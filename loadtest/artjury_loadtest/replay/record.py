@@ -9,15 +9,15 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from artjury.failures import BadItem, Misconfigured
 from artjury.runtime.codec import Malformed, decode
 from artjury.runtime.logs import configure_logs
 from artjury.runtime.transport import Record
-from artjury.settings import load_settings
+from artjury.settings.load import load_settings
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.messages import Received
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import EARLIEST, Upload
-from artjury_loadtest.replay.recording import ENDING, Cue, write_recording
+from artjury_loadtest.replay.recording import ENDING, TimedUpload, write_recording
 from artjury_loadtest.replay.tap import open_tap
 
 Seconds = Parameter(validator=Number(gte=0))
@@ -52,12 +52,14 @@ async def record(
     uploads = sorted(((at, upload) for at, upload in records if upload), key=lambda each: each[0])
     if not uploads:
         raise BadItem("There were no uploads in that time.")
-    cues = [Cue(at=round(at - uploads[0][0], 3), upload=upload) for at, upload in uploads]
+    schedule = [
+        TimedUpload(at=round(at - uploads[0][0], 3), upload=upload) for at, upload in uploads
+    ]
     try:
-        write_recording(file, cues)
+        write_recording(file, schedule)
     except OSError as error:
         raise Misconfigured(f"{file} cannot be written: {error.strerror}") from None
-    print(f"Saved {len(cues)} uploads over {cues[-1].at:g} s to {file}.", file=sys.stderr)
+    print(f"Saved {len(schedule)} uploads over {schedule[-1].at:g} s to {file}.", file=sys.stderr)
     if malformed := len(records) - len(uploads):
         print(f"Left out {malformed} malformed record(s).", file=sys.stderr)
 

@@ -4,35 +4,35 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from artjury.failures import BadItem, describe
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.upload import Contract, Upload
 
 ENDING = ".jsonl"
 
 
-class Cue(Contract):
+class TimedUpload(Contract):
     at: float = Field(ge=0, description="Seconds after the first upload.")
     upload: Upload
 
 
-def write_recording(path: Path, cues: list[Cue]) -> None:
+def write_recording(path: Path, schedule: list[TimedUpload]) -> None:
     # An upload may name a signed URL.
     path.touch(mode=0o600)
     with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{cue.model_dump_json(exclude_defaults=True)}\n" for cue in cues)
+        file.writelines(f"{timed.model_dump_json(exclude_defaults=True)}\n" for timed in schedule)
 
 
-def read_recording(path: Path) -> list[Cue]:
+def read_recording(path: Path) -> list[TimedUpload]:
     try:
         lines = path.read_text("utf-8-sig").split("\n")
     except (OSError, UnicodeError) as error:
         raise BadItem(f"{path} cannot be read as UTF-8 text: {error}") from None
-    cues = []
+    schedule = []
     for number, line in enumerate(lines, 1):
         try:
-            cues += [Cue.model_validate_json(line)] if line.strip() else []
+            schedule += [TimedUpload.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             raise BadItem(f"{path}, line {number}: {describe(error)}") from None
-    if not cues:
+    if not schedule:
         raise BadItem(f"{path} holds no uploads.")
-    return sorted(cues, key=lambda cue: cue.at)
+    return sorted(schedule, key=lambda timed: timed.at)

@@ -6,12 +6,9 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from rich.box import SIMPLE_HEAD
-from rich.console import Console
-from rich.table import Column, Table
 
-from artjury.report import Report, show
-from artjury.terminal import printable
+from artjury.display.report import Report
+from artjury.display.table import print_table
 from artjury_loadtest.replay.findings import Findings
 from artjury_loadtest.replay.run import Run
 from artjury_loadtest.replay.stages import HEADROOM, Load, occupancy
@@ -20,15 +17,9 @@ Rows = list[tuple[object, ...]]
 
 
 def show_in_terminal(findings: Findings) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
     for header, rows in _tables(findings):
-        figures = (Column(name, justify="right") for name in header[1:])
-        table = Table(header[0], *figures, box=SIMPLE_HEAD, collapse_padding=True)
-        for row in rows:
-            table.add_row(*(printable(show(cell)) for cell in row))
-        console.print(table)
-    for sentence in _verdict(findings):
-        console.print(sentence)
+        print_table(header, rows)
+    print(*_verdict(findings), sep="\n")
 
 
 def write_page(path: Path, findings: Findings, run: Run, stages: list[Load]) -> None:

@@ -12,16 +12,16 @@ from itertools import groupby
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
-from artjury.failures import ServiceDown
 from artjury.runtime.codec import encode
 from artjury.runtime.retry import Retrier
 from artjury.runtime.transport import Outgoing, Transport
-from artjury.settings import Settings
+from artjury.settings.load import Settings
 from artjury.stages.pipeline import STAGES
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import ServiceDown
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import sent_at
-from artjury_loadtest.replay.recording import Cue
+from artjury_loadtest.replay.recording import TimedUpload
 from artjury_loadtest.replay.tap import Tap, find_replicas, open_tap
 
 _SAMPLE_SECONDS = 5
@@ -64,30 +64,36 @@ class Run:
 
 
 async def perform(
-    cues: list[Cue], transport: Transport, settings: Settings, patience: float, watch: Sequence[str]
+    schedule: list[TimedUpload],
+    transport: Transport,
+    settings: Settings,
+    patience: float,
+    watch: Sequence[str],
 ) -> Run:
     """Ends when every upload has a result, or none has come for `patience` seconds."""
     async with open_tap(settings.kafka, Topic.RESULTS, None) as tap, asyncio.TaskGroup() as tasks:
-        run = Run({cue.upload.id: cue.at for cue in cues})
-        sending = tasks.create_task(_send(run, cues, transport, settings))
+        run = Run({timed.upload.id: timed.at for timed in schedule})
+        sending = tasks.create_task(_send(run, schedule, transport, settings))
         sampling = tasks.create_task(_sample(run, settings, watch))
-        await _collect(run, tap, cues[-1].at, patience)
+        await _collect(run, tap, schedule[-1].at, patience)
         sending.cancel()
         sampling.cancel()
     return run
 
 
-async def _send(run: Run, cues: list[Cue], transport: Transport, settings: Settings) -> None:
+async def _send(
+    run: Run, schedule: list[TimedUpload], transport: Transport, settings: Settings
+) -> None:
     retrier = Retrier("replay", settings.worker, transport.ping)
 
     async def send(at: float, records: list[Outgoing]) -> None:
-        sendings = await retrier.persist(partial(transport.publish, records))
+        sendings = await retrier.run(partial(transport.publish, records))
         run.first_sent = min(run.first_sent, *map(sent_at, sendings))
         run.lateness = max(run.lateness, run.now - at)
 
     async with asyncio.TaskGroup() as tasks:
-        for at, due in groupby(cues, lambda cue: cue.at):
-            records = [encode(cue.upload) for cue in due]
+        for at, due in groupby(schedule, lambda timed: timed.at):
+            records = [encode(timed.upload) for timed in due]
             await asyncio.sleep(at - run.now)
             tasks.create_task(send(at, records))
 

@@ -6,9 +6,9 @@ from itertools import cycle
 from pathlib import Path
 from typing import Literal
 
-from artjury.failures import Misconfigured
 from artjury.sources.gather import gather
-from artjury_loadtest.replay.recording import ENDING, Cue, read_recording
+from artjury_contracts.failures import Misconfigured
+from artjury_loadtest.replay.recording import ENDING, TimedUpload, read_recording
 
 Shape = Literal["constant", "ramp", "burst"]
 
@@ -28,18 +28,21 @@ def send_times(count: int, rate: float, shape: Shape) -> list[float]:
 
 def plan(
     sources: Sequence[str], rate: float | None, shape: Shape, seconds: float | None, speed: float
-) -> list[Cue]:
+) -> list[TimedUpload]:
     """A recording keeps its own timing unless it is given a rate."""
     if any(source.lower().endswith(ENDING) for source in sources):
         if len(sources) > 1:
             raise Misconfigured("Replay a recording on its own.")
-        cues = read_recording(Path(sources[0]))
+        schedule = read_recording(Path(sources[0]))
         if rate is None:
             if shape != "constant":
                 raise Misconfigured(f"A {shape} needs --rate.")
-            timed = [Cue(at=(cue.at - cues[0].at) / speed, upload=cue.upload) for cue in cues]
-            return [cue for cue in timed if seconds is None or cue.at < seconds]
-        uploads = [cue.upload for cue in cues]
+            scaled = [
+                TimedUpload(at=(timed.at - schedule[0].at) / speed, upload=timed.upload)
+                for timed in schedule
+            ]
+            return [timed for timed in scaled if seconds is None or timed.at < seconds]
+        uploads = [timed.upload for timed in schedule]
     else:
         uploads = gather(sources)
     rate = (rate or 1) * speed
@@ -49,4 +52,4 @@ def plan(
             f"That is {count:,.0f} uploads. One run sends {MOST_UPLOADS:,} at most."
         )
     times = send_times(max(round(count), 1), rate, shape)
-    return [Cue(at=at, upload=upload) for at, upload in zip(times, cycle(uploads))]
+    return [TimedUpload(at=at, upload=upload) for at, upload in zip(times, cycle(uploads))]

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from artjury.runtime.settings import KafkaSettings
+from artjury.settings.runtime import KafkaSettings
 from artjury.stages.pipeline import STAGES
 from artjury_contracts.topics import Topic
 from artjury_loadtest.replay.tap import open_tap

@@ -8,10 +8,10 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import GroupCoordinatorNotAvailableError
 
-from artjury.failures import Misconfigured
-from artjury.runtime.kafka import outages
-from artjury.runtime.kafka_cluster import connection, topic_name
-from artjury.runtime.settings import KafkaSettings
+from artjury.runtime.kafka.cluster import connection, topic_name
+from artjury.runtime.kafka.transport import outages
+from artjury.settings.runtime import KafkaSettings
+from artjury_contracts.failures import Misconfigured
 from artjury_contracts.topics import Topic
 
 

@@ -6,7 +6,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from artjury.failures import Misconfigured
+from artjury_contracts.failures import Misconfigured
 
 HOME = Path(".services").absolute()
 KAFKA_VERSION = "4.2.0"

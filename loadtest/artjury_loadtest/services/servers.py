@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from artjury.failures import ServiceDown
+from artjury_contracts.failures import ServiceDown
 from artjury_loadtest.services import programs
 
 _CLUSTER_ID = "YXJ0anVyeS1sb2NhbC0wMQ"

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from artjury.failures import Misconfigured
+from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.standin.faults import PASSING, Fault
 from artjury_loadtest.standin.server import StandIn, at_random
 

@@ -5,7 +5,7 @@ import json
 import re
 from enum import StrEnum, auto
 
-from artjury.aeki.vocabulary import SCORE_KEYS, STYLE_NAMES
+from artjury.lvlm.vocabulary import SCORE_KEYS, STYLE_NAMES
 
 
 class Fault(StrEnum):

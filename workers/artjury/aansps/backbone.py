@@ -8,8 +8,8 @@ from torch import Tensor
 
 from artjury.aansps.folded import FoldedTrunk, Weights
 from artjury.aansps.network import CANVAS, NAME, pretrained_weights
+from artjury.settings.models import ModelSettings
 from artjury.vision.engine import start_engine
-from artjury.vision.settings import ModelSettings
 
 
 class Backbone:

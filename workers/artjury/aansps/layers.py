@@ -1,13 +1,12 @@
 """The trunk's three kinds of layer, from PyTorch's own operators. Maps are channels-last."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from artjury.aansps.network import MEAN, POOLED_SIDE, SIDE, STD
 from artjury.vision.hardware import Target
+from artjury.vision.onednn import Conv
 
 # From this size of map, it is cheaper to put a gate on the weights and pack them anew.
 _LARGE_SIDE = 48
@@ -15,28 +14,8 @@ _LARGE_SIDE = 48
 _STRIP = 80
 
 
-class _Conv:
-    def __init__(self, weight: Tensor, bias: Tensor, stride: int, target: Target) -> None:
-        groups = len(weight) if weight.shape[1] == 1 else 1
-        self.stride, self.padding, self.groups = [stride] * 2, [weight.shape[2] // 2] * 2, groups
-        self.weight = target.fast(weight).contiguous(memory_format=torch.channels_last)
-        self.onednn = target.onednn
-        self.bias = target.exact(bias) if self.onednn else target.fast(bias)
-        self._packed: Tensor | None = None
-
-    def __call__(self, x: Tensor, *, silu: bool, weight: Tensor | None = None) -> Tensor:
-        """With oneDNN, `weight` stands in for the layer's own."""
-        if not self.onednn:
-            y = F.conv2d(x, self.weight, self.bias, self.stride, self.padding, 1, self.groups)
-            return F.silu(y, inplace=True) if silu else y
-        geometry = self.padding, self.stride, [1, 1], self.groups
-        if self._packed is None:  # The best layout depends on the size of the map.
-            pack = torch.ops.mkldnn._reorder_convolution_weight
-            self._packed = pack(self.weight, *geometry, x.shape)
-        activation = "swish" if silu else "none"
-        convolve: Callable[..., Tensor] = torch.ops.mkldnn._convolution_pointwise
-        weight = self._packed if weight is None else weight
-        return convolve(x, weight, self.bias, *geometry, activation, [], "")
+def _conv(weight: Tensor, bias: Tensor, stride: int, target: Target) -> Conv:
+    return Conv(target.fast(weight), target.exact(bias), stride=stride, onednn=target.onednn)
 
 
 class Stem:
@@ -44,7 +23,7 @@ class Stem:
 
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
         weight = weight / torch.tensor(STD).view(3, 1, 1)
-        self.conv = _Conv(F.pad(weight, (0, 0, 0, 0, 0, 1)), bias, 2, target)
+        self.conv = _conv(F.pad(weight, (0, 0, 0, 0, 0, 1)), bias, 2, target)
         # A whole row of means, as arithmetic over a last dimension of 4 is not vectorised.
         self.shift = target.exact(-torch.tensor([*MEAN, 0]).repeat(SIDE, 1))
 
@@ -65,7 +44,7 @@ class Stem:
 
 class Depthwise:
     def __init__(self, weight: Tensor, bias: Tensor, stride: int, target: Target) -> None:
-        self.conv = _Conv(weight, bias, stride, target)
+        self.conv = _conv(weight, bias, stride, target)
 
     def __call__(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """The activated map, and its mean in fp32."""
@@ -77,7 +56,7 @@ class Depthwise:
 
 class Pointwise:
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
-        self.conv, self.width = _Conv(weight, bias, 1, target), len(weight)
+        self.conv, self.width = _conv(weight, bias, 1, target), len(weight)
         self.weight = weight
 
     def expand(self, x: Tensor) -> Tensor:

@@ -9,11 +9,11 @@ from torch import Tensor
 
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import Branches
-from artjury.checkpoint import EMBEDDING, Checkpoint, load_checkpoint
-from artjury.failures import BadItem, Misconfigured
-from artjury.vision.settings import ModelSettings
+from artjury.settings.models import ModelSettings
+from artjury.vision.checkpoint import EMBEDDING, Checkpoint, load_checkpoint
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.evaluation import Aansps
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.messages import Embedding
 
 SCORES = ("total", *(attribute.value for attribute in Attribute))

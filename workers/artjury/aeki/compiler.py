@@ -2,10 +2,10 @@
 
 import hashlib
 
-from artjury.aeki.answer import answer_format
 from artjury.aeki.matrix import NEUTRAL, load_matrix
-from artjury.aeki.settings import AekiSettings
-from artjury.aeki.vocabulary import EVIDENCE, STYLE_NAMES
+from artjury.lvlm.answer import answer_format
+from artjury.lvlm.vocabulary import EVIDENCE, STYLE_NAMES
+from artjury.settings.aeki import AekiSettings
 from artjury_contracts.evaluation import StyleAnchor, Weights
 from artjury_contracts.messages import Instruction
 from artjury_contracts.styles import Principle, Style

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from artjury.failures import BadItem, Misconfigured
 from artjury.sources.table import Row, read_table
 from artjury_contracts.evaluation import Weights
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.styles import Principle, Style
 
 TABLE_1 = Path(__file__).with_name("table1.csv")

@@ -9,8 +9,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from artjury.captions import title_of
-from artjury.terminal import printable
+from artjury.display.captions import title_of
+from artjury.display.terminal import printable
 from artjury_contracts.evaluation import Aansps, Aeki, Evaluation, StyleAnchor
 
 

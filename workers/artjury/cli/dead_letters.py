@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from cyclopts import App
 
 from artjury.cli.options import Flag
+from artjury.display.terminal import printable
 from artjury.runtime.transport import Transport
-from artjury.terminal import printable
 
 app = App(name="dead-letters", help="See, or try again, what the stages gave up on.")
 
@@ -40,11 +40,11 @@ async def replay() -> None:
 
 @asynccontextmanager
 async def _transport() -> AsyncIterator[Transport]:
-    from artjury.jury.desk import open_desk
     from artjury.runtime.logs import configure_logs
-    from artjury.settings import load_settings
+    from artjury.service.service import open_service
+    from artjury.settings.load import load_settings
 
     settings = load_settings()
     configure_logs(settings.log_format)
-    async with open_desk(settings, run_stages=False) as desk:
-        yield desk.transport
+    async with open_service(settings, run_stages=False) as service:
+        yield service.transport

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from artjury.cli.options import CategoryOption, Flag, StyleOption
-from artjury.lvlm.settings import ProviderName
+from artjury.settings.lvlm import ProviderName
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.upload import Upload
 
 if TYPE_CHECKING:
-    from artjury.settings import Settings
+    from artjury.settings.load import Settings
 
 
 async def evaluate(
@@ -44,10 +44,10 @@ async def evaluate(
     out
         Also write the results to this .csv, .xlsx, .jsonl or .html file.
     """
-    from artjury.cli.display import Display
-    from artjury.jury.sitting import evaluate_all
+    from artjury.cli.progress import Display
     from artjury.runtime.logs import configure_logs
-    from artjury.settings import load_settings
+    from artjury.service.batch_run import evaluate_all
+    from artjury.settings.load import load_settings
     from artjury.sources.gather import gather
     from artjury.stages.resources import Resources
 

@@ -37,7 +37,7 @@ async def export(
         Only the first so many. With `--sort aansps`, that is a shortlist.
     """
     from artjury.exports.write import write_export
-    from artjury.settings import load_settings
+    from artjury.settings.load import load_settings
     from artjury.stages.resources import Resources
     from artjury.storage.browsing import every
 

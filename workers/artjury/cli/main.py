@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App
 
-from artjury.failures import BadItem, ServiceDown
+from artjury_contracts.failures import BadItem, ServiceDown
 
 app = App(
     name="artjury",

@@ -5,10 +5,10 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from artjury.lvlm.settings import ProviderName
+from artjury.settings.lvlm import ProviderName
 
 if TYPE_CHECKING:
-    from artjury.settings import Settings
+    from artjury.settings.load import Settings
 
 
 def serve(
@@ -26,7 +26,7 @@ def serve(
         Who writes the critiques. With `local` and `none`, no picture leaves this machine.
     """
     from artjury.runtime.logs import configure_logs
-    from artjury.settings import load_settings
+    from artjury.settings.load import load_settings
     from artjury.web.guard import check_exposure
 
     settings = load_settings(web={"host": host, "port": port}, lvlm={"provider": lvlm})
@@ -36,11 +36,11 @@ def serve(
 
 
 async def _serve(settings: "Settings") -> None:
-    from artjury.jury.desk import open_desk
     from artjury.runtime.worker import told_to_stop
+    from artjury.service.service import open_service
     from artjury.web.app import listening
 
-    async with open_desk(settings) as desk, listening(desk) as url:
+    async with open_service(settings) as service, listening(service) as url:
         print(f"The gallery is at {url}", flush=True)
         await told_to_stop()
         print("Stopping. Unfinished works continue at the next start.", file=sys.stderr)

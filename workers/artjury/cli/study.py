@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter, validators
 
 from artjury.cli.options import Flag
-from artjury.lvlm.settings import ProviderName
+from artjury.settings.lvlm import ProviderName
 
 app = App(name="study", help="Run the AEKI paper's experiments, with any provider.")
 
@@ -60,7 +60,7 @@ async def run(
     from rich.progress import Progress
 
     from artjury.runtime.logs import configure_logs
-    from artjury.settings import load_settings
+    from artjury.settings.load import load_settings
     from artjury.study.report import write_report
     from artjury.study.run import run_study
     from artjury.study.sample import sample
@@ -90,10 +90,10 @@ def sheet(folder: Path, file: Path, /) -> None:
     file
         A new .xlsx file. Each name gives another order.
     """
-    from artjury.study.record import Record
+    from artjury.study.record import StudyRecord
     from artjury.study.sheet import write_sheet
 
-    write_sheet(Record.load(folder), folder, file)
+    write_sheet(StudyRecord.load(folder), folder, file)
     print(file)
 
 
@@ -108,11 +108,11 @@ def report(folder: Path, /, *sheets: Path) -> None:
     sheets
         One filled sheet for each rater, as XLSX or CSV.
     """
-    from artjury.study.record import Record
+    from artjury.study.record import StudyRecord
     from artjury.study.report import write_report
     from artjury.study.sheet import read_marks
 
-    record = Record.load(folder)
+    record = StudyRecord.load(folder)
     print(write_report(record, read_marks(record, sheets), folder))
 
 
@@ -135,7 +135,7 @@ def norms(
     seed
         Of that sample.
     """
-    from artjury.settings import load_settings
+    from artjury.settings.load import load_settings
     from artjury.study.norms import fit_norms
     from artjury.study.sample import sample
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from artjury.cli.options import CategoryOption, StyleOption
-from artjury.failures import BadItem
-from artjury.terminal import printable
+from artjury.display.terminal import printable
+from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import Upload
 
 _PAGE = 32
@@ -24,10 +24,10 @@ async def submit(
     more
         More sources.
     """
-    from artjury.jury.desk import open_desk
-    from artjury.runtime.kafka_cluster import connection
+    from artjury.runtime.kafka.cluster import connection
     from artjury.runtime.logs import configure_logs
-    from artjury.settings import load_settings
+    from artjury.service.service import open_service
+    from artjury.settings.load import load_settings
     from artjury.sources.gather import gather
     from artjury.sources.places import is_address
 
@@ -36,19 +36,19 @@ async def submit(
     configure_logs(settings.log_format)
     uploads = gather([source, *more], style=style, category=category)
     failed = False
-    async with open_desk(settings) as desk:
+    async with open_service(settings) as service:
 
         async def shared(upload: Upload) -> Upload:
             if upload.problem or is_address(upload.image):
                 return upload
             try:
-                return await desk.keep(upload, Path(upload.image))
+                return await service.keep(upload, Path(upload.image))
             except BadItem as error:
                 return upload.model_copy(update={"problem": str(error)})
 
         for start in range(0, len(uploads), _PAGE):
             page = await asyncio.gather(*map(shared, uploads[start : start + _PAGE]))
-            await desk.submit(page)
+            await service.submit(page)
             for upload in page:
                 print(upload.id)
                 if upload.problem:

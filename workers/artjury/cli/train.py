@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from artjury.failures import Misconfigured
 from artjury_contracts.evaluation import Basis
+from artjury_contracts.failures import Misconfigured
 
 if TYPE_CHECKING:
     from artjury.training.features import Extractor
@@ -75,10 +75,10 @@ def style(
     out
         The checkpoint. The report goes beside it. Serve it with ARTJURY_MODELS__STYLE_CHECKPOINT.
     """
-    from artjury.checkpoint import load_checkpoint
     from artjury.training.datasets import read_styles
     from artjury.training.run import Run
     from artjury.training.train_style import train_style
+    from artjury.vision.checkpoint import load_checkpoint
 
     run = Run(f"Style, fitted to {source.name}", out, _extractor())
     works, prior = read_styles(source, images, run.say), load_checkpoint("style").head("style")
@@ -110,7 +110,7 @@ def shipped(
 
 
 def _extractor() -> "Extractor":
-    from artjury.settings import load_settings
+    from artjury.settings.load import load_settings
     from artjury.training.features import Extractor
 
     settings = load_settings()

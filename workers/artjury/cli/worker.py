@@ -1,6 +1,6 @@
 """`artjury worker`."""
 
-from artjury.failures import Misconfigured
+from artjury_contracts.failures import Misconfigured
 
 
 def worker(stage: str, /, *more: str, port: int | None = None) -> None:
@@ -16,8 +16,8 @@ def worker(stage: str, /, *more: str, port: int | None = None) -> None:
         For /metrics, /healthz and /readyz. Unset, the first free one from 9464.
     """
     from artjury.runtime.worker import run_worker
-    from artjury.settings import load_settings
-    from artjury.stages.pipeline import STAGES, posts
+    from artjury.settings.load import load_settings
+    from artjury.stages.pipeline import STAGES, specs
     from artjury.stages.resources import Resources
 
     names = dict.fromkeys([stage, *more])
@@ -27,5 +27,5 @@ def worker(stage: str, /, *more: str, port: int | None = None) -> None:
     if settings.models.compile is None:
         models = settings.models.model_copy(update={"compile": True})
         settings = settings.model_copy(update={"models": models})
-    chosen = posts(Resources(settings), STAGES if "all" in names else names)
+    chosen = specs(Resources(settings), STAGES if "all" in names else names)
     run_worker(chosen, settings.kafka, settings.worker, settings.log_format)

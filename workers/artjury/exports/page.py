@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from artjury import captions
+from artjury.display import captions
 from artjury.exports.thumbnails import thumbnail
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation

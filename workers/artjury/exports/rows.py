@@ -1,14 +1,14 @@
 """One spreadsheet row for each evaluation, in memory that does not grow with their number."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import IO
 
 from pydantic import JsonValue
 
-from artjury.captions import artist_of, attributes_basis, file_name, title_of
+from artjury.display.captions import artist_of, attributes_basis, file_name, title_of
+from artjury.storage.ranks import standing
 from artjury_contracts.categories import Attribute
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.styles import Principle
@@ -32,13 +32,13 @@ class Rows:
     def __init__(self, spool: IO[str]) -> None:
         self._spool = spool
         self._metadata: dict[str, None] = {}
-        self._scores: dict[tuple[Cell, str], Counter[float]] = defaultdict(Counter)
+        self._scores: dict[tuple[Cell, str], list[float]] = defaultdict(list)
 
     def add(self, evaluation: Evaluation) -> None:
         row = _results(evaluation)
         for name in _RANKS:
             if isinstance(score := row.get(name), float):
-                self._scores[row.get("style"), name][score] += 1
+                self._scores[row.get("style"), name].append(score)
         overflow = {}
         for key, value in evaluation.metadata.items():
             if key in _FIRST and value == row[key]:
@@ -61,19 +61,13 @@ class Rows:
 
     def __iter__(self) -> Iterator[list[Cell]]:
         header = self.header
-        ranks = {group: _ranks(scores) for group, scores in self._scores.items()}
+        rankings = {group: sorted(scores) for group, scores in self._scores.items()}
         self._spool.seek(0)
         for row in map(json.loads, self._spool):
             for score, rank in _RANKS.items():
                 if score in row:
-                    row[rank] = ranks[row.get("style"), score][row[score]]
+                    row[rank] = standing(rankings[row.get("style"), score], row[score]).rank
             yield [row.get(name) for name in header]
-
-
-def _ranks(scores: Counter[float]) -> dict[float, int]:
-    best_first = sorted(scores, reverse=True)
-    places = accumulate((scores[score] for score in best_first), initial=1)
-    return dict(zip(best_first, places, strict=False))
 
 
 def _cell(value: JsonValue) -> Cell:

@@ -9,9 +9,9 @@ from typing import Any
 
 from artjury.exports.rows import Cell, Rows
 from artjury.exports.thumbnails import thumbnail
-from artjury.failures import Misconfigured
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import Misconfigured
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MAX_XLSX_ROWS = 2**20 - 1

@@ -5,9 +5,9 @@ import io
 
 from PIL import Image
 
-from artjury.failures import BadItem
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import BadItem
 
 
 def shrunk(jpeg: bytes, box: tuple[int, int]) -> bytes:

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from artjury.exports.page import write_html
 from artjury.exports.spreadsheets import write_csv, write_xlsx
-from artjury.failures import Misconfigured
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import Misconfigured
 
 
 async def _write_jsonl(path: Path, works: AsyncIterable[Evaluation], images: ImageStore) -> None:

@@ -8,18 +8,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from artjury.failures import ServiceDown
-from artjury.lvlm.wire import Json
+from artjury.lvlm.hosted.wire import Json
 from artjury.runtime.metrics import LVLM_CACHE
-from artjury.storage.store import Note, Notes
+from artjury.storage.store import KeyValue, KeyValueStore
 from artjury_contracts.evaluation import Call
+from artjury_contracts.failures import ServiceDown
 
 CLAIM_SECONDS = 12.0
 """A claim that is not renewed for so long is a dead worker's."""
 
 
 class Answer(BaseModel):
-    """A question's note. An open one keeps what earlier tries cost, and what was wrong."""
+    """As it is cached. An open one keeps what earlier tries cost, and what was wrong."""
 
     state: Literal["open", "claimed", "answered", "refused"] = "open"
     value: Json = {}
@@ -34,25 +34,25 @@ class Answer(BaseModel):
         return self.model_copy(update={"call": self.call.model_copy(update={"cached": True})})
 
 
-Work = Callable[[Answer], Awaitable[None]]
+Fill = Callable[[Answer], Awaitable[None]]
 """Fills the answer in, and leaves it answered or refused, or raises."""
 
 
 class _Claim:
-    def __init__(self, notes: Notes, key: str, rendition: str) -> None:
-        self._notes, self._key, self._rendition = notes, key, rendition
+    def __init__(self, values: KeyValueStore, key: str, rendition: str) -> None:
+        self._values, self._key, self._rendition = values, key, rendition
 
     async def take(self) -> Answer:
         """The finished answer, or else an open one that is now ours to finish."""
         seen, since, pause = -1, 0.0, 0.02
         while True:
-            note = await self._notes.read_note(self._key)
-            answer = Answer.model_validate(note.value)
+            stored = await self._values.read_value(self._key)
+            answer = Answer.model_validate(stored.value)
             if answer.state in ("answered", "refused"):
                 return answer
             # Timed on our own clock, so that neither skew nor a store outage steals a claim.
-            if note.revision != seen:
-                seen, since = note.revision, time.monotonic()
+            if stored.revision != seen:
+                seen, since = stored.revision, time.monotonic()
             if answer.state == "claimed" and time.monotonic() - since < CLAIM_SECONDS:
                 await asyncio.sleep(pause := min(2 * pause, 0.5))
             elif await self._write(answer.model_copy(update={"state": "claimed"}), seen):
@@ -62,33 +62,33 @@ class _Claim:
         while True:
             await asyncio.sleep(CLAIM_SECONDS / 4)
             with suppress(ServiceDown):
-                note = await self._notes.read_note(self._key)
-                if note.value.get("state") == "claimed":
-                    await self._notes.swap_note(self._key, note, self._rendition)
+                stored = await self._values.read_value(self._key)
+                if stored.value.get("state") == "claimed":
+                    await self._values.swap_value(self._key, stored, self._rendition)
 
     async def release(self, answer: Answer) -> bool:
-        """False if the store is down. A note that went with its rendition stays deleted."""
+        """False if the store is down. An answer that went with its rendition stays deleted."""
         with suppress(ServiceDown):
             while True:
-                note = await self._notes.read_note(self._key)
-                ours = note.value.get("state") in ("claimed", "open")
-                if not ours or await self._write(answer, note.revision):
+                stored = await self._values.read_value(self._key)
+                ours = stored.value.get("state") in ("claimed", "open")
+                if not ours or await self._write(answer, stored.revision):
                     return True
         return False
 
     async def _write(self, answer: Answer, revision: int) -> bool:
-        note = Note(answer.model_dump(mode="json"), revision)
-        return await self._notes.swap_note(self._key, note, self._rendition)
+        stored = KeyValue(answer.model_dump(mode="json"), revision)
+        return await self._values.swap_value(self._key, stored, self._rendition)
 
 
 class Cache:
-    def __init__(self, notes: Notes) -> None:
-        self._notes = notes
+    def __init__(self, values: KeyValueStore) -> None:
+        self._values = values
         self._flights: dict[str, asyncio.Task[Answer]] = {}
         self._unsaved: dict[str, tuple[_Claim, Answer]] = {}
         self._saver = asyncio.create_task(self._keep_saving())
 
-    async def once(self, key: str, rendition: str, work: Work) -> Answer:
+    async def once(self, key: str, rendition: str, work: Fill) -> Answer:
         """Cancelling this, as a rebalance does, leaves the call running: it is paid for."""
         # No local names the task: a failure's traceback would then hold the picture in a cycle.
         if key in self._flights:
@@ -109,8 +109,8 @@ class Cache:
         if not flight.cancelled():
             flight.exception()  # Marks it as seen, in case that every waiter has gone.
 
-    async def _obtain(self, key: str, rendition: str, work: Work) -> Answer:
-        claim = _Claim(self._notes, key, rendition)
+    async def _obtain(self, key: str, rendition: str, work: Fill) -> Answer:
+        claim = _Claim(self._values, key, rendition)
         answer = self._unsaved[key][1] if key in self._unsaved else await claim.take()
         if answer.state != "open":
             return answer.from_cache()

@@ -9,16 +9,16 @@ from typing import Protocol
 
 import aiohttp
 
-from artjury.aeki.answer import STYLE_PROMPT
+from artjury.lvlm.answer import STYLE_PROMPT
 from artjury.lvlm.cache import Answer, Cache
-from artjury.lvlm.client import Client
-from artjury.lvlm.hosted import Hosted
-from artjury.lvlm.resident import Resident
-from artjury.lvlm.settings import LvlmSettings
-from artjury.lvlm.spending import Spending
-from artjury.lvlm.wire import Json, Refused
-from artjury.storage.store import Notes
-from artjury.vision.settings import ModelSettings
+from artjury.lvlm.hosted.client import Client
+from artjury.lvlm.hosted.critic import HostedCritic
+from artjury.lvlm.hosted.spending import Spending
+from artjury.lvlm.hosted.wire import Json, Refused
+from artjury.lvlm.local.critic import LocalCritic
+from artjury.settings.lvlm import LvlmSettings
+from artjury.settings.models import ModelSettings
+from artjury.storage.store import KeyValueStore
 from artjury_contracts.evaluation import StyleGuess
 from artjury_contracts.messages import Critique, Instruction
 
@@ -45,7 +45,7 @@ Asking = Callable[[Lvlm, Answer], Awaitable[None]]
 
 
 class Critic:
-    """Each method makes one try, and raises the failures of `artjury.failures`."""
+    """Each method makes one try, and raises the failures of `artjury_contracts.failures`."""
 
     def __init__(self, lvlms: Sequence[Lvlm], cache: Cache) -> None:
         self._lvlms, self._cache = lvlms, cache
@@ -106,21 +106,21 @@ def _value(answer: Answer) -> Json:
 
 @asynccontextmanager
 async def open_critic(
-    settings: LvlmSettings, models: ModelSettings, notes: Notes
+    settings: LvlmSettings, models: ModelSettings, values: KeyValueStore
 ) -> AsyncIterator[Critic]:
     """For any provider but `none`. A local model is loaded here; a hosted one is not called."""
     async with AsyncExitStack() as stack:
-        spending = Spending(notes, settings.spending_cap)
+        spending = Spending(values, settings.spending_cap)
         stack.push_async_callback(spending.settle)
         # The throttle caps the connections.
         session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), trust_env=True)
         await stack.enter_async_context(session)
         lvlms: list[Lvlm] = [
-            await Resident.load(endpoint.model, models)
+            await LocalCritic.load(endpoint.model, models)
             if endpoint.provider == "local"
-            else Hosted(Client(endpoint, session, spending))
+            else HostedCritic(Client(endpoint, session, spending))
             for endpoint in settings.endpoints
         ]
-        cache = Cache(notes)
+        cache = Cache(values)
         stack.push_async_callback(cache.close)
         yield Critic(lvlms, cache)

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from artjury.failures import BadItem
+from artjury_contracts.failures import BadItem
 
 MAX_PIXELS = 250_000_000
 MAX_SIDE = 1_000_000

@@ -10,10 +10,10 @@ from typing import BinaryIO, NamedTuple
 from PIL import ExifTags
 from PIL import Image as Pillow
 
-from artjury.failures import BadItem
 from artjury.pictures.colour import flattener, to_srgb
 from artjury.pictures.formats import open_picture
 from artjury_contracts.evaluation import Image
+from artjury_contracts.failures import BadItem
 
 LONG_SIDE = 800
 QUALITY = 90

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
-from artjury.failures import ServiceDown
 from artjury.runtime import metrics
+from artjury_contracts.failures import ServiceDown
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from artjury.failures import BadItem, describe
 from artjury.runtime.transport import Outgoing, Record
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.messages import (
     DeadLetter,
     Deleted,
@@ -69,7 +69,7 @@ def decode(topic: Topic, record: Record) -> Message:
     if len(record.value) > MAX_RECORD_BYTES:
         raise Malformed(f"the record is larger than {MAX_RECORD_BYTES} bytes")
     try:
-        payload: Message | Upload = PAYLOADS[topic].validate_json(_json_of(record))
+        payload: Message | Upload = PAYLOADS[topic].validate_json(without_bom(record.value))
     except ValidationError as error:
         raise Malformed(describe(error)) from None
     if isinstance(payload, Upload):
@@ -83,10 +83,11 @@ def read_heading(topic: Topic, record: Record) -> Heading | None:
     with suppress(ValidationError):
         if topic is Topic.UPLOADS:
             # An uploader does not get to say which sending it is.
-            return Heading(id=_Named.model_validate_json(_json_of(record)).id)
-        return Heading.model_validate_json(_json_of(record))
+            return Heading(id=_Named.model_validate_json(without_bom(record.value)).id)
+        return Heading.model_validate_json(without_bom(record.value))
     return None
 
 
-def _json_of(record: Record) -> bytes:
-    return (record.value or b"").removeprefix(BOM_UTF8)
+def without_bom(json: bytes | None) -> bytes:
+    """Windows tools put one before JSON, which pydantic refuses."""
+    return (json or b"").removeprefix(BOM_UTF8)

@@ -6,11 +6,11 @@ from contextlib import suppress
 import structlog
 from pydantic import ValidationError
 
-from artjury.failures import BadItem, describe
 from artjury.runtime.codec import MAX_RECORD_BYTES, Malformed, encode, read_heading, to_json
 from artjury.runtime.retry import TriesUsedUp
 from artjury.runtime.transport import DEAD_LETTER_READER, Outgoing, Record, Transport
 from artjury_contracts.evaluation import Error
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.messages import Announced, DeadLetter, Failed, Message, Received
 from artjury_contracts.topics import Topic
 

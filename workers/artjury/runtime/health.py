@@ -8,9 +8,9 @@ import structlog
 from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
-from artjury.failures import Misconfigured
 from artjury.runtime.metrics import REGISTRY
-from artjury.runtime.settings import WorkerSettings
+from artjury.settings.runtime import WorkerSettings
+from artjury_contracts.failures import Misconfigured
 
 _PORTS = range(9464, 9564)
 log = structlog.get_logger()

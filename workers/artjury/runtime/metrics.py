@@ -36,12 +36,7 @@ RETRIES = _counter("retries", "Tries that failed and will be made again.", "stag
 DEAD_LETTERS = _counter("dead_letters", "Messages given up on.", "stage")
 PAUSED = _gauge("paused", "1 while the stage waits for a service.", "stage")
 REBALANCES = _counter("rebalances", "Partition assignments received.", "stage")
-BATCH_SIZE = _histogram(
-    "batch_size",
-    "Items in a batch. Close calls between styles count as `second-look`.",
-    (1, 2, 4, 8, 16, 32, 64, 256),
-    "stage",
-)
+BATCH_SIZE = _histogram("batch_size", "Items in a batch.", (1, 2, 4, 8, 16, 32, 64, 256), "stage")
 
 EVALUATIONS = _counter("evaluations", "Evaluations finished.", "status")
 END_TO_END = _histogram("end_to_end_seconds", "From upload to finished evaluation.", _SECONDS)

@@ -9,10 +9,17 @@ from typing import TypeVar
 
 import structlog
 
-from artjury.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed, describe
 from artjury.runtime import metrics
-from artjury.runtime.settings import WorkerSettings
 from artjury.runtime.stage import Probe
+from artjury.settings.runtime import WorkerSettings
+from artjury_contracts.failures import (
+    BadItem,
+    Misconfigured,
+    ServiceDown,
+    Throttled,
+    TryFailed,
+    describe,
+)
 
 T = TypeVar("T")
 log = structlog.get_logger()
@@ -25,21 +32,21 @@ class TriesUsedUp(BadItem):
 class Retrier:
     """Shared by all the items that depend on one service.
 
-    When `attended`, a person is watching, so `Misconfigured` is raised and not waited out.
+    When `fail_fast`, a person is watching, so `Misconfigured` is raised and not waited out.
     """
 
     def __init__(
-        self, stage: str, settings: WorkerSettings, probe: Probe | None, *, attended: bool = False
+        self, stage: str, settings: WorkerSettings, probe: Probe | None, *, fail_fast: bool = False
     ) -> None:
         self._stage = stage
         self._settings = settings
         self._probe = probe
-        self._fatal = (Misconfigured,) if attended else ()
+        self._fatal = (Misconfigured,) if fail_fast else ()
         self._probing = asyncio.Lock()
         self._outages = 0
         self._paused = False
 
-    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def run(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Raises only `BadItem`, which `TriesUsedUp` is too."""
         failures = tries = 0
         while True:
@@ -98,8 +105,8 @@ class Retrier:
 
 
 @asynccontextmanager
-async def once_up(
-    connect: Callable[[], AbstractAsyncContextManager[T]], *, patient: bool = True
+async def wait_for_service(
+    connect: Callable[[], AbstractAsyncContextManager[T]], *, fail_fast: bool = False
 ) -> AsyncIterator[T]:
     """Waits for a service that is down at start-up. Bad configuration is raised at once."""
     async with AsyncExitStack() as stack:
@@ -108,7 +115,7 @@ async def once_up(
                 connected = await stack.enter_async_context(connect())
                 break
             except ServiceDown as error:
-                if isinstance(error, Misconfigured) or not patient:
+                if isinstance(error, Misconfigured) or fail_fast:
                     raise
                 log.error("waiting to start", cause=describe(error))
                 await asyncio.sleep(2)

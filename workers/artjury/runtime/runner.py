@@ -7,15 +7,15 @@ from typing import Any
 
 import structlog
 
-from artjury.failures import BadItem
 from artjury.runtime import metrics
 from artjury.runtime.codec import decode, encode
 from artjury.runtime.dead_letters import give_up
-from artjury.runtime.retry import Retrier, once_up
-from artjury.runtime.settings import WorkerSettings
+from artjury.runtime.retry import Retrier, wait_for_service
 from artjury.runtime.stage import Outputs, Stage
 from artjury.runtime.transport import Outgoing, Record, Subscription, Transport
+from artjury.settings.runtime import WorkerSettings
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import BadItem
 from artjury_contracts.messages import Message
 from artjury_contracts.topics import Topic
 
@@ -31,22 +31,22 @@ class Runner:
         transport: Transport,
         settings: WorkerSettings,
         *,
-        attended: bool = False,
+        fail_fast: bool = False,
     ) -> None:
         self._name = name
         self._topic = topic
         self._stage = stage
         self._transport = transport
         self._grace = settings.grace
-        self._handling = Retrier(name, settings, stage.probe, attended=attended)
-        self._publishing = Retrier(name, settings, transport.ping, attended=attended)
+        self._handling = Retrier(name, settings, stage.probe, fail_fast=fail_fast)
+        self._publishing = Retrier(name, settings, transport.ping, fail_fast=fail_fast)
         self._meter = metrics.StageMeter(name, stage.slots)
         self.subscription: Subscription | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until `stop`, then drain. What outlasts the grace period is left uncommitted."""
         subscribe = partial(self._transport.subscribe, self._name, self._topic, self._stage.slots)
-        async with once_up(subscribe) as subscription, asyncio.TaskGroup() as tasks:
+        async with wait_for_service(subscribe) as subscription, asyncio.TaskGroup() as tasks:
             self.subscription = subscription
             slots = [tasks.create_task(self._serve(subscription)) for _ in range(self._stage.slots)]
             await stop.wait()
@@ -68,7 +68,7 @@ class Runner:
         try:
             message = decode(self._topic, record)
             structlog.contextvars.bind_contextvars(upload=message.id)
-            outputs = await self._handling.persist(partial(self._try, message))
+            outputs = await self._handling.run(partial(self._try, message))
             await self._publish([encode(output) for output in outputs])
         except BadItem as error:
             await self._publish(give_up(self._name, self._topic, record, message, error))
@@ -88,4 +88,4 @@ class Runner:
 
     async def _publish(self, records: list[Outgoing]) -> None:
         if records:
-            await self._publishing.persist(partial(self._transport.publish, records))
+            await self._publishing.run(partial(self._transport.publish, records))

@@ -17,7 +17,7 @@ class Stage(Generic[Input]):
     handle: Callable[[Input], Awaitable[Outputs]]
     """From one message to those that follow. It may wait, but never blocks the event loop.
 
-    It may be cancelled, and may see a message twice. It fails by the kinds in `artjury.failures`.
+    It may be cancelled, and may see a message twice. It fails by the kinds in `failures`.
     """
 
     slots: int

@@ -10,24 +10,24 @@ from typing import NoReturn
 
 import structlog
 
-from artjury.runtime.crew import Crew, Post
 from artjury.runtime.health import health_routes, serving
-from artjury.runtime.kafka import open_kafka
+from artjury.runtime.kafka.transport import open_kafka
 from artjury.runtime.logs import configure_logs
-from artjury.runtime.retry import once_up
-from artjury.runtime.settings import KafkaSettings, WorkerSettings
+from artjury.runtime.retry import wait_for_service
+from artjury.runtime.stage_group import StageGroup, StageSpec
+from artjury.settings.runtime import KafkaSettings, WorkerSettings
 
 log = structlog.get_logger()
 
 
 def run_worker(
-    posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSettings, log_format: str
+    specs: Sequence[StageSpec], kafka: KafkaSettings, settings: WorkerSettings, log_format: str
 ) -> NoReturn:
     import uvloop
 
     configure_logs(log_format)
     collect_garbage_seldom()
-    uvloop.run(work(posts, kafka, settings))
+    uvloop.run(work(specs, kafka, settings))
     # All is committed. A usual exit would wait, past the grace period, for a model's batch.
     os._exit(0)
 
@@ -48,14 +48,14 @@ async def _collect_garbage_regularly(ready: Callable[[], bool]) -> None:
         gc.collect()
 
 
-async def work(posts: Sequence[Post], kafka: KafkaSettings, settings: WorkerSettings) -> None:
-    crew = Crew(posts, settings)
+async def work(specs: Sequence[StageSpec], kafka: KafkaSettings, settings: WorkerSettings) -> None:
+    stages = StageGroup(specs, settings)
     async with (
-        serving(health_routes(crew.alive, crew.ready), settings),
-        once_up(partial(open_kafka, kafka)) as transport,
-        crew.working(transport),
+        serving(health_routes(stages.alive, stages.ready), settings),
+        wait_for_service(partial(open_kafka, kafka)) as transport,
+        stages.working(transport),
     ):
-        collecting = asyncio.create_task(_collect_garbage_regularly(crew.ready))
+        collecting = asyncio.create_task(_collect_garbage_regularly(stages.ready))
         await told_to_stop()
         collecting.cancel()
         log.info("draining", grace=settings.grace)

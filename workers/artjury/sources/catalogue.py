@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from artjury.failures import BadItem, describe
 from artjury.sources.folders import Finder
 from artjury.sources.places import is_address, upload_at
 from artjury.sources.table import Row, read_table
 from artjury_contracts.categories import Category
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import Upload
 

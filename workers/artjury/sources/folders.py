@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from artjury.failures import BadItem
 from artjury.pictures.formats import ENDINGS, format_of
+from artjury_contracts.failures import BadItem
 
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from artjury.failures import BadItem
+from artjury.display.terminal import printable
 from artjury.sources import catalogue
 from artjury.sources.folders import (
     absolute,
@@ -17,8 +17,8 @@ from artjury.sources.folders import (
     walk,
 )
 from artjury.sources.places import is_address, upload_at
-from artjury.terminal import printable
 from artjury_contracts.categories import Category
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import Upload
 

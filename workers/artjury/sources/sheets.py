@@ -12,7 +12,7 @@ from typing import Any
 
 import chardet
 
-from artjury.failures import BadItem
+from artjury_contracts.failures import BadItem
 
 MAX_BYTES = 256 * 2**20
 

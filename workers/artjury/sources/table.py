@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from artjury.failures import BadItem
 from artjury.sources.sheets import MAX_BYTES, Line, csv_lines, text_of, xlsx_sheets
+from artjury_contracts.failures import BadItem
 from artjury_contracts.spelling import words
 
 _HEADER_WITHIN = 50

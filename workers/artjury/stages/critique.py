@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.confidence import guessed
-from artjury.failures import describe
 from artjury.lvlm.critic import Critic, Refused, open_critic
 from artjury.runtime.stage import Outputs, Stage
 from artjury.stages.resources import Resources
 from artjury_contracts.evaluation import Error
+from artjury_contracts.failures import describe
 from artjury_contracts.messages import Critique, Critiqued, Failed, Prompted
 
 

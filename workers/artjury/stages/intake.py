@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager
 
-from artjury.failures import BadItem
 from artjury.pictures.rendition import render
 from artjury.runtime.stage import Outputs, Stage
+from artjury.sources.addresses import rendition_at
+from artjury.sources.originals import Originals
 from artjury.stages.resources import Resources
-from artjury.storage.addresses import rendition_at
-from artjury.storage.originals import Originals
 from artjury_contracts.evaluation import Image
+from artjury_contracts.failures import BadItem
 from artjury_contracts.messages import Announced, Ingested, Received
 from artjury_contracts.upload import Upload
 

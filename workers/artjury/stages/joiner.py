@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from artjury.stages.merge import Record, merge
+from artjury.stages.merge import Stored, merge
 from artjury.storage.store import Entry, Store
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.messages import Outcome
@@ -20,11 +20,11 @@ class Joiner:
         self._store = store
         self._pending: dict[str, Entry] = {}
 
-    async def join(self, outcomes: Sequence[Outcome]) -> list[Record]:
+    async def join(self, outcomes: Sequence[Outcome]) -> list[Stored]:
         """The record as each outcome left it."""
         ids = {outcome.id for outcome in outcomes}
         guesses = {id: self._pending.pop(id) for id in ids & self._pending.keys()}
-        results: dict[int, Record] = {}
+        results: dict[int, Stored] = {}
         written, _ = await self._write(outcomes, ids, guesses, results)
         # Only a write proves a guess, so a record that seemed to need none is read too.
         ids -= written
@@ -37,7 +37,7 @@ class Joiner:
         outcomes: Sequence[Outcome],
         ids: set[str],
         before: Mapping[str, Entry],
-        results: dict[int, Record],
+        results: dict[int, Stored],
     ) -> tuple[set[str], set[str]]:
         """Fills in `results`. Returns the ids that were written, and those that lost a race."""
         after: dict[str, Entry] = {}

@@ -4,20 +4,20 @@ from datetime import UTC, datetime
 from typing import Any
 
 from artjury.aeki.overall import weigh
-from artjury.storage.addresses import without_secrets
+from artjury.sources.addresses import without_secrets
 from artjury.storage.store import Tombstone
 from artjury_contracts.evaluation import Error, Evaluation, Status
 from artjury_contracts.messages import Announced, Critiqued, Deleted, Failed, Outcome, Scored
 from artjury_contracts.upload import EARLIEST
 
-Record = Evaluation | Tombstone
+Stored = Evaluation | Tombstone
 
 _BEFORE_THE_FORK = {"intake", "style"}
 _BRANCH_OF = {"prompt": "aeki", "critique": "aeki", "score": "aansps"}
 _HALVES = frozenset({"aeki", "aansps"})
 
 
-def merge(record: Record | None, outcome: Outcome) -> Record:
+def merge(record: Stored | None, outcome: Outcome) -> Stored:
     """Returns `record` itself if the outcome is out of date, or nothing new."""
     if record and record.sending > outcome.sending:
         return record

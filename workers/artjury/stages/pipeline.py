@@ -9,8 +9,8 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Any
 
-from artjury.runtime.crew import Post
 from artjury.runtime.stage import Stage
+from artjury.runtime.stage_group import StageSpec
 from artjury.stages import aggregate, critique, intake, prompt, score, style
 from artjury.stages.resources import Resources
 from artjury_contracts.topics import Topic
@@ -27,5 +27,5 @@ STAGES: dict[str, tuple[Topic, Start]] = {
 }
 
 
-def posts(resources: Resources, names: Iterable[str] = STAGES) -> list[Post]:
-    return [Post(name, STAGES[name][0], partial(STAGES[name][1], resources)) for name in names]
+def specs(resources: Resources, names: Iterable[str] = STAGES) -> list[StageSpec]:
+    return [StageSpec(name, STAGES[name][0], partial(STAGES[name][1], resources)) for name in names]

@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from artjury.failures import Misconfigured
-from artjury.settings import Settings
+from artjury.settings.load import Settings
 from artjury.storage.images import ImageStore
 from artjury.storage.sqlite import SqliteStore
 from artjury.storage.store import Store
+from artjury_contracts.failures import Misconfigured
 
 
 class Resources:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.batching import Batcher
 from artjury.runtime.stage import Outputs, Stage
+from artjury.settings.models import ModelSettings
 from artjury.stages.resources import Resources
 from artjury.vision.compute import run_model
-from artjury.vision.settings import ModelSettings
 from artjury_contracts.evaluation import Aansps
 from artjury_contracts.messages import Scored, Styled
 
 if TYPE_CHECKING:
     from artjury.aansps.scorer import Scorer
 
-Work = tuple[bytes, Styled]
+Item = tuple[bytes, Styled]
 
 
 def load(settings: ModelSettings) -> "Scorer":
@@ -31,15 +31,15 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
 
 
 def stage(resources: Resources, scorer: "Scorer") -> Stage[Styled]:
-    def score(works: list[Work]) -> list[Aansps]:
+    def score(items: list[Item]) -> list[Aansps]:
         return scorer.score(
-            [jpeg for jpeg, _ in works],
-            [message.embedding for _, message in works],
-            [message.category for _, message in works],
+            [jpeg for jpeg, _ in items],
+            [message.embedding for _, message in items],
+            [message.category for _, message in items],
         )
 
-    batched: Batcher[Work, Aansps] = Batcher(
-        "score", lambda works: run_model(score, works), scorer.batch_size
+    batched: Batcher[Item, Aansps] = Batcher(
+        "score", lambda items: run_model(score, items), scorer.batch_size
     )
 
     async def handle(message: Styled) -> Outputs:

@@ -2,15 +2,13 @@
 
 import asyncio
 import time
-from bisect import bisect_left, bisect_right
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar, get_args
+from typing import Generic, TypeVar, get_args
 
 from pydantic import BaseModel, Field
 
-from artjury.failures import ServiceDown
 from artjury.storage.listing import (
     MAX_PAGE,
     Query,
@@ -20,8 +18,10 @@ from artjury.storage.listing import (
     score_key,
     score_of,
 )
+from artjury.storage.ranks import Standing, standing
 from artjury.storage.store import Store, Tally
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.failures import ServiceDown
 from artjury_contracts.styles import Style
 
 T = TypeVar("T")
@@ -33,14 +33,6 @@ _KEPT_SECONDS = 10
 class Page(BaseModel):
     items: list[Evaluation]
     next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
-
-
-class Standing(NamedTuple):
-    """Among the scored works of one style. Equal scores share a rank, and count half each."""
-
-    percentile: float
-    rank: int
-    among: int
 
 
 async def page_of(store: Store, query: Query) -> Page:
@@ -61,7 +53,7 @@ async def every(store: Store, query: Query, most: int | None = None) -> AsyncIte
         after, most = page.next, most and most - len(page.items)
 
 
-class _Figure(Generic[T]):
+class _Cached(Generic[T]):
     def __init__(self, read: Callable[[], Awaitable[T]]) -> None:
         self._read = read
         self._kept: T | None = None
@@ -85,14 +77,14 @@ class _Figure(Generic[T]):
         return self._kept
 
 
-class Census:
+class CachedCounts:
     """Figures that take a whole index to read. In a large store, no page waits for them."""
 
     def __init__(self, store: Store) -> None:
         self._large = False
-        self._tally = _Figure(store.tally)
+        self._tally = _Cached(store.tally)
         self._rankings = {
-            (style, score): _Figure(partial(store.ranking, style, score))
+            (style, score): _Cached(partial(store.ranking, style, score))
             for style in Style
             for score in get_args(Score)
         }
@@ -114,16 +106,8 @@ class Census:
             if work.style and work.style.label and (value := score_of(work, score)) is not None:
                 ranking = await self._reading(self._rankings[work.style.label, score])
                 self._large |= len(ranking) > _LARGE
-                standings[score] = _standing(ranking, score_in(score_key(value)))
+                standings[score] = standing(ranking, score_in(score_key(value)))
         return standings
 
-    async def _reading(self, figure: _Figure[T]) -> T:
+    async def _reading(self, figure: _Cached[T]) -> T:
         return await (figure.kept() if self._large else figure.fresh())
-
-
-def _standing(ranking: Sequence[float], score: float) -> Standing:
-    below, up_to = bisect_left(ranking, score), bisect_right(ranking, score)
-    equal = max(up_to - below, 1)  # A ranking that was kept may not have this work yet.
-    above = len(ranking) - up_to
-    among = below + equal + above
-    return Standing(100 * (below + equal / 2) / among, above + 1, among)

@@ -9,7 +9,7 @@ from uuid import uuid4
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, ObjectStore, S3Store
 
-from artjury.failures import BadItem, Misconfigured, ServiceDown
+from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown
 
 _MARKER = "artjury"
 _PAST_ANY_RENDITION = 2**24

@@ -7,7 +7,7 @@ from typing import Literal, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from artjury.captions import file_name, texts_in, title_of
+from artjury.display.captions import file_name, texts_in, title_of
 from artjury_contracts.evaluation import Evaluation, Status
 from artjury_contracts.styles import Style
 

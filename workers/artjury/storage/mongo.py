@@ -14,11 +14,11 @@ from pymongo.errors import (
     PyMongoError,
 )
 
-from artjury.failures import Misconfigured, ServiceDown
+from artjury.settings.storage import MongoSettings
 from artjury.storage.listing import KEYS, Query, Score, listing_of, score_in, score_key
-from artjury.storage.settings import MongoSettings
-from artjury.storage.store import Entry, Note, Tally, Tombstone
+from artjury.storage.store import Entry, KeyValue, Tally, Tombstone
 from artjury_contracts.evaluation import Evaluation, Status
+from artjury_contracts.failures import Misconfigured, ServiceDown
 from artjury_contracts.styles import Style
 
 Document = dict[str, Any]
@@ -114,12 +114,12 @@ class MongoStore:
             )
             return [score_in(one["listing"][score]) for one in await found.to_list(None)]
 
-    async def read_note(self, key: str) -> Note:
+    async def read_value(self, key: str) -> KeyValue:
         with _outages():
             document = await self._notes.find_one({"_id": key})
-        return Note(document["value"], document["revision"]) if document else Note({}, 0)
+        return KeyValue(document["value"], document["revision"]) if document else KeyValue({}, 0)
 
-    async def swap_note(self, key: str, note: Note, rendition: str | None = None) -> bool:
+    async def swap_value(self, key: str, note: KeyValue, rendition: str | None = None) -> bool:
         document = {"revision": note.revision + 1, "value": note.value, "rendition": rendition}
         with _outages():
             try:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from artjury.database import Database
+from artjury.storage.database import Database
 from artjury.storage.listing import KEYS, Query, Score, listing_of, score_in, score_key
-from artjury.storage.store import Entry, Note, Tally, Tombstone
+from artjury.storage.store import Entry, KeyValue, Tally, Tombstone
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.styles import Style
 
@@ -98,12 +98,12 @@ class SqliteStore:
         rows = await self._database.run(lambda db: db.execute(query, scored).fetchall())
         return [score_in(key) for (key,) in rows]
 
-    async def read_note(self, key: str) -> Note:
+    async def read_value(self, key: str) -> KeyValue:
         query = "SELECT value, revision FROM notes WHERE key = ?"
         row = await self._database.run(lambda db: db.execute(query, [key]).fetchone())
-        return Note(json.loads(row[0]), row[1]) if row else Note({}, 0)
+        return KeyValue(json.loads(row[0]), row[1]) if row else KeyValue({}, 0)
 
-    async def swap_note(self, key: str, note: Note, rendition: str | None = None) -> bool:
+    async def swap_value(self, key: str, note: KeyValue, rendition: str | None = None) -> bool:
         row = {
             "key": key,
             "revision": note.revision,

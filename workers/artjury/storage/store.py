@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     revision: int
 
 
-class Note(NamedTuple):
+class KeyValue(NamedTuple):
     value: dict[str, Any]
     revision: int
 
@@ -35,20 +35,20 @@ class Tally(NamedTuple):
     works: int
 
 
-class Notes(Protocol):
+class KeyValueStore(Protocol):
     """Small JSON documents that all workers share, such as cached answers and the spend."""
 
-    async def read_note(self, key: str) -> Note:
+    async def read_value(self, key: str) -> KeyValue:
         """An absent note is empty, at revision 0."""
 
-    async def swap_note(self, key: str, note: Note, rendition: str | None = None) -> bool:
+    async def swap_value(self, key: str, note: KeyValue, rendition: str | None = None) -> bool:
         """Write the value if the stored revision is still `note.revision`, and add 1 to that.
 
         A note that names a rendition is deleted with it.
         """
 
 
-class Store(Notes, Protocol):
+class Store(KeyValueStore, Protocol):
     async def read(self, ids: Collection[str]) -> dict[str, Entry]: ...
 
     async def swap(self, entries: Mapping[str, Entry]) -> set[str]:

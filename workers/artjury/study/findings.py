@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from artjury.study.record import Condition, Work
+from artjury.study.record import Condition, StudiedWork
 from artjury.training.agreement import agreement
 from artjury_contracts.styles import Style
 
@@ -27,13 +27,13 @@ class Correlation(NamedTuple):
     gain_interval: tuple[float, float]
 
 
-def scores(works: Sequence[Work], condition: Condition) -> NDArray[np.float64]:
+def scores(works: Sequence[StudiedWork], condition: Condition) -> NDArray[np.float64]:
     """NaN where there is none."""
     verdicts = [work.verdicts.get(condition) for work in works]
     return np.array([verdict.score if verdict else None for verdict in verdicts], dtype=float)
 
 
-def correlation(works: Sequence[Work], condition: Condition) -> Correlation:
+def correlation(works: Sequence[StudiedWork], condition: Condition) -> Correlation:
     ratings = np.array([work.rating for work in works], dtype=float)
     ours = scores(works, condition)
     measured = agreement(ours, ratings)
@@ -50,7 +50,7 @@ def correlation(works: Sequence[Work], condition: Condition) -> Correlation:
     )
 
 
-def confusion(works: Sequence[Work]) -> NDArray[np.int64]:
+def confusion(works: Sequence[StudiedWork]) -> NDArray[np.int64]:
     """Rows are reference styles, and columns anchors. The last column is for no valid label."""
     order = {label: index for index, label in enumerate([*Style, None])}
     counts = np.zeros((len(Style), len(order)), dtype=np.int64)

@@ -6,19 +6,19 @@ from torch import Tensor
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.matrix import NEUTRAL
-from artjury.failures import BadItem
-from artjury.lvlm.local import LocalModel
-from artjury.lvlm.local_rating import Norms
+from artjury.lvlm.local.model import LocalModel
+from artjury.lvlm.local.rating import Norms
 from artjury.pictures.rendition import render
-from artjury.settings import Settings
-from artjury.study.record import Work
+from artjury.settings.load import Settings
+from artjury.study.record import StudiedWork
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
 _FEWEST = 20
 _UNDER_EACH_STYLE = 12
 
 
-def fit_norms(works: list[Work], settings: Settings) -> Norms:
+def fit_norms(works: list[StudiedWork], settings: Settings) -> Norms:
     jpegs = list(dict.fromkeys(map(_rendition, works)))
     if len(jpegs) < _FEWEST:
         raise BadItem(f"Norms need at least {_FEWEST} different pictures, not {len(jpegs)}.")
@@ -32,7 +32,7 @@ def fit_norms(works: list[Work], settings: Settings) -> Norms:
     return Norms.fit(odds(None, len(jpegs)), anchored)
 
 
-def _rendition(work: Work) -> bytes:
+def _rendition(work: StudiedWork) -> bytes:
     try:
         return render(Path(work.source)).jpeg
     except BadItem as error:

@@ -6,8 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from artjury.failures import BadItem, describe
 from artjury_contracts.evaluation import StyleAnchor, SubScores
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.styles import Style
 
 
@@ -31,12 +31,12 @@ class Verdict(BaseModel):
     sub_scores: SubScores | None = None
 
 
-class Reply(BaseModel):
+class FirstReply(BaseModel):
     text: str
     format: Format
 
 
-class Work(BaseModel):
+class StudiedWork(BaseModel):
     source: str
     style: Style | None = None
     rating: float | None = None
@@ -44,14 +44,14 @@ class Work(BaseModel):
     rendition: str | None = None
     anchor: StyleAnchor | None = None
     verdicts: dict[Condition, Verdict] = {}
-    first_replies: dict[Condition, Reply] = {}
+    first_replies: dict[Condition, FirstReply] = {}
     faults: list[str] = []
 
 
-class Record(BaseModel):
+class StudyRecord(BaseModel):
     provider: str
     models: list[str]
-    works: list[Work]
+    works: list[StudiedWork]
 
     def save(self, folder: Path) -> None:
         draft = folder / "record.part"
@@ -68,5 +68,5 @@ class Record(BaseModel):
             ) from None
 
 
-def rendition_path(folder: Path, work: Work) -> Path:
+def rendition_path(folder: Path, work: StudiedWork) -> Path:
     return folder / "pictures" / f"{work.rendition}.jpg"

@@ -8,9 +8,9 @@ from statistics import fmean
 import numpy as np
 from matplotlib.figure import Figure
 
-from artjury.report import Report
+from artjury.display.report import Report
 from artjury.study.findings import confusion, correlation, scores
-from artjury.study.record import Condition, Record, Work
+from artjury.study.record import Condition, StudiedWork, StudyRecord
 from artjury.study.sheet import DIMENSIONS, Marks
 from artjury_contracts.styles import Principle, Style
 
@@ -21,7 +21,7 @@ _ASSEMBLED = (
 )
 
 
-def write_report(record: Record, marks: Marks, folder: Path) -> Path:
+def write_report(record: StudyRecord, marks: Marks, folder: Path) -> Path:
     report, works = Report("AEKI study"), record.works
     models = ", ".join(record.models) or "not asked"
     report.text(f"{len(works)} works. Provider: {record.provider}. Model: {models}.")
@@ -33,12 +33,12 @@ def write_report(record: Record, marks: Marks, folder: Path) -> Path:
     _styles(report, works)
     if faults := [(work.source, fault) for work in works for fault in dict.fromkeys(work.faults)]:
         report.heading("Left out")
-        report.table(["Work", "Cause"], faults)
+        report.table(["StudiedWork", "Cause"], faults)
     report.write(path := folder / "report.html")
     return path
 
 
-def _conditions(report: Report, works: list[Work]) -> None:
+def _conditions(report: Report, works: list[StudiedWork]) -> None:
     report.heading("The four conditions")
     uncertain = sum(work.anchor.uncertain for work in works if work.anchor)
     report.text(f"{uncertain} works had an uncertain style, and so no anchor in any condition.")
@@ -58,7 +58,7 @@ def _conditions(report: Report, works: list[Work]) -> None:
         report.table(["Principle", "Mean", "Standard deviation", *names], figures)
 
 
-def _ratings(report: Report, works: list[Work]) -> None:
+def _ratings(report: Report, works: list[StudiedWork]) -> None:
     if not works:
         return
     report.heading("Correlation with human ratings")
@@ -91,7 +91,7 @@ def _span(interval: tuple[float, float]) -> str | None:
     return None if math.isnan(interval[0]) else "{:.2f} to {:.2f}".format(*interval)
 
 
-def _compliance(report: Report, record: Record) -> None:
+def _compliance(report: Report, record: StudyRecord) -> None:
     report.heading("Format compliance (equation 14)")
     report.text(
         "Raw first replies, asked for with no schema. Only bare JSON of the requested shape is "
@@ -126,7 +126,7 @@ def _alignment(report: Report, marks: Marks) -> None:
     report.figure(figure, "The mean of the raters' marks, from -1 to 1.")
 
 
-def _styles(report: Report, works: list[Work]) -> None:
+def _styles(report: Report, works: list[StudiedWork]) -> None:
     if not (counts := confusion(works)).any():
         return
     anchors = [work.anchor for work in works if work.anchor and work.style]

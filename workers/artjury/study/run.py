@@ -8,35 +8,40 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
+from artjury.aeki.anchor import StyleModel
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.confidence import guessed
 from artjury.aeki.matrix import NEUTRAL
 from artjury.aeki.overall import overall_score
-from artjury.failures import BadItem, Misconfigured, describe
 from artjury.lvlm.critic import Critic, Refused, open_critic
 from artjury.pictures.rendition import render
 from artjury.runtime.retry import Retrier
-from artjury.settings import Settings
+from artjury.settings.load import Settings
 from artjury.sources.places import is_address
 from artjury.storage.sqlite import SqliteStore
 from artjury.study import replies
-from artjury.study.record import Condition, Record, Reply, Verdict, Work, rendition_path
+from artjury.study.record import (
+    Condition,
+    FirstReply,
+    StudiedWork,
+    StudyRecord,
+    Verdict,
+    rendition_path,
+)
 from artjury.vision.compute import run_model
-from artjury.vision.settings import ModelSettings
-from artjury_contracts.evaluation import StyleAnchor, StyleGuess
+from artjury_contracts.evaluation import StyleAnchor
+from artjury_contracts.failures import BadItem, Misconfigured, describe
 from artjury_contracts.messages import Instruction
-
-Ranker = Callable[[bytes], tuple[list[StyleGuess], str]]
 
 
 async def run_study(
-    works: list[Work],
+    works: list[StudiedWork],
     folder: Path,
     settings: Settings,
     *,
     style_only: bool,
     advance: Callable[[int], None],
-) -> Record:
+) -> StudyRecord:
     if settings.lvlm.provider == "none":
         raise Misconfigured("A study needs an LVLM, and the provider is `none`.")
     try:
@@ -46,16 +51,17 @@ async def run_study(
     # A fallback's answers would be counted as the studied model's.
     lvlm = settings.lvlm.model_copy(update={"fallback": None})
     compiler = Compiler(settings.aeki)
-    ranker = await run_model(_ranker, settings.models) if settings.aeki.anchor == "model" else None
+    by_model = settings.aeki.anchor == "model"
+    styles = await run_model(StyleModel.load, settings.models) if by_model else None
     async with AsyncExitStack() as stack:
-        notes = SqliteStore(folder / "answers.sqlite")
-        stack.push_async_callback(notes.close)
-        critic = await stack.enter_async_context(open_critic(lvlm, settings.models, notes))
+        values = SqliteStore(folder / "answers.sqlite")
+        stack.push_async_callback(values.close)
+        critic = await stack.enter_async_context(open_critic(lvlm, settings.models, values))
         await critic.probe()
-        study = _Study(folder, settings, compiler, ranker, critic)
+        study = _Study(folder, settings, compiler, styles, critic)
         rounds: list[Sequence[Step]] = [
             [study.anchor],
-            [] if style_only else study.trials,
+            [] if style_only else study.conditions,
         ]
         # In groups, so that a local model gets full batches and reads each picture once.
         for start in range(0, len(works), lvlm.concurrency):
@@ -66,27 +72,12 @@ async def run_study(
                     for step, work in product(steps, group):
                         tasks.create_task(study.take(step, work))
             advance(len(group))
-    record = Record(provider=lvlm.provider, models=sorted(study.models), works=works)
+    record = StudyRecord(provider=lvlm.provider, models=sorted(study.models), works=works)
     record.save(folder)
     return record
 
 
-def _ranker(settings: ModelSettings) -> Ranker:
-    from artjury.stages.style import load
-
-    embedder, head = load(settings)
-
-    def rank(jpeg: bytes) -> tuple[list[StyleGuess], str]:
-        vectors = embedder.embed([jpeg])
-        [ranking] = head.rank(vectors)
-        if head.second_look and head.second_look.is_due(vectors)[0]:
-            [ranking] = head.second_look.rank([jpeg], vectors)
-        return ranking, head.name
-
-    return rank
-
-
-def _prepare(folder: Path, work: Work) -> None:
+def _prepare(folder: Path, work: StudiedWork) -> None:
     if work.faults:
         return
     try:
@@ -100,7 +91,7 @@ def _prepare(folder: Path, work: Work) -> None:
         rendition_path(folder, work).write_bytes(jpeg)
 
 
-Step = Callable[[Work, bytes], Awaitable[None]]
+Step = Callable[[StudiedWork, bytes], Awaitable[None]]
 
 
 class _Study:
@@ -109,33 +100,33 @@ class _Study:
         folder: Path,
         settings: Settings,
         compiler: Compiler,
-        ranker: Ranker | None,
+        styles: StyleModel | None,
         critic: Critic,
     ) -> None:
-        self._folder, self._compiler, self._ranker, self._critic = folder, compiler, ranker, critic
+        self._folder, self._compiler, self._styles, self._critic = folder, compiler, styles, critic
         self._gamma = settings.aeki.gamma
-        self._retrier = Retrier("study", settings.worker, critic.probe, attended=True)
+        self._retrier = Retrier("study", settings.worker, critic.probe, fail_fast=True)
         self.models: set[str] = set()
-        self.trials: list[Step] = [
+        self.conditions: list[Step] = [
             self._naive,
             *(partial(self._judge, condition) for condition in list(Condition)[1:]),
             self._naive_json,
             self._aeki_json,
         ]
 
-    async def take(self, step: Step, work: Work) -> None:
+    async def take(self, step: Step, work: StudiedWork) -> None:
         """A step that fails for good is noted, and the work's other steps go on."""
         if work.rendition:
             jpeg = rendition_path(self._folder, work).read_bytes()
             try:
-                await self._retrier.persist(partial(_unless_refused, step, work, jpeg))
+                await self._retrier.run(partial(_unless_refused, step, work, jpeg))
             except BadItem as error:
                 work.faults.append(describe(error))
 
-    async def anchor(self, work: Work, jpeg: bytes) -> None:
-        if self._ranker:
-            ranking, model = await run_model(self._ranker, jpeg)
-            work.anchor = guessed(ranking, self._gamma, "model", model)
+    async def anchor(self, work: StudiedWork, jpeg: bytes) -> None:
+        if self._styles:
+            [(ranking, _)] = await run_model(self._styles.predict, [jpeg])
+            work.anchor = guessed(ranking, self._gamma, "model", self._styles.name)
         else:
             guess, model = await self._critic.anchor(jpeg)
             work.anchor = guessed([guess] if guess else [], self._gamma, "lvlm", model)
@@ -147,7 +138,7 @@ class _Study:
         full = self._compiler.compile(anchor)
         return full if condition == Condition.FULL else self._compiler.instruct(full.style, NEUTRAL)
 
-    async def _judge(self, condition: Condition, work: Work, jpeg: bytes) -> None:
+    async def _judge(self, condition: Condition, work: StudiedWork, jpeg: bytes) -> None:
         instruction = self._instruction(condition, work.anchor)
         critique = await self._critic.critique(jpeg, instruction)
         score = overall_score(instruction.weights, critique.sub_scores)
@@ -155,23 +146,25 @@ class _Study:
         work.verdicts[condition] = verdict
         self.models.add(critique.model)
 
-    async def _naive(self, work: Work, jpeg: bytes) -> None:
+    async def _naive(self, work: StudiedWork, jpeg: bytes) -> None:
         text = await self._critic.ask(jpeg, replies.NAIVE_PROMPT)
         work.verdicts[Condition.NAIVE] = Verdict(score=replies.naive_score(text), text=text)
 
-    async def _naive_json(self, work: Work, jpeg: bytes) -> None:
+    async def _naive_json(self, work: StudiedWork, jpeg: bytes) -> None:
         text = await self._critic.ask(jpeg, replies.NAIVE_JSON_PROMPT)
-        work.first_replies[Condition.NAIVE] = Reply(text=text, format=replies.naive_format(text))
+        work.first_replies[Condition.NAIVE] = FirstReply(
+            text=text, format=replies.naive_format(text)
+        )
 
-    async def _aeki_json(self, work: Work, jpeg: bytes) -> None:
+    async def _aeki_json(self, work: StudiedWork, jpeg: bytes) -> None:
         """With no schema and no second try, as the paper counts it."""
         instruction = self._instruction(Condition.FULL, work.anchor)
         text = await self._critic.ask(jpeg, instruction.text)
         form = replies.aeki_format(text, instruction.style)
-        work.first_replies[Condition.FULL] = Reply(text=text, format=form)
+        work.first_replies[Condition.FULL] = FirstReply(text=text, format=form)
 
 
-async def _unless_refused(step: Step, work: Work, jpeg: bytes) -> None:
+async def _unless_refused(step: Step, work: StudiedWork, jpeg: bytes) -> None:
     try:
         await step(work, jpeg)
     except Refused as refusal:

@@ -3,15 +3,15 @@
 import random
 from collections.abc import Sequence
 
-from artjury.failures import BadItem
 from artjury.sources.gather import gather
 from artjury.sources.table import Row
-from artjury.study.record import Work
+from artjury.study.record import StudiedWork
+from artjury_contracts.failures import BadItem
 
 
 def sample(
     sources: Sequence[str], rating: str | None, group: str | None, limit: int | None, seed: int
-) -> list[Work]:
+) -> list[StudiedWork]:
     """A larger limit extends the same sample, so that no answer is wasted."""
     uploads = gather(sources)
     rows = [Row(u.image, {name: str(cell) for name, cell in u.metadata.items()}) for u in uploads]
@@ -20,7 +20,7 @@ def sample(
             known = ", ".join(dict.fromkeys(name for row in rows for name in row.cells)) or "none"
             raise BadItem(f"No row has a value under {column!r}. The columns are: {known}.")
     works = [
-        Work(
+        StudiedWork(
             source=upload.image,
             style=upload.style,
             rating=row.number(rating or "rating"),

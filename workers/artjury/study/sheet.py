@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from xlsxwriter import Workbook
 
 from artjury.exports.thumbnails import shrunk
-from artjury.failures import BadItem
 from artjury.sources.table import Row, read_table
-from artjury.study.record import Condition, Record, Verdict, Work, rendition_path
+from artjury.study.record import Condition, StudiedWork, StudyRecord, Verdict, rendition_path
+from artjury_contracts.failures import BadItem
 
 DIMENSIONS = ("score alignment", "critique professionalism")
 Marks = dict[tuple[Condition, str], list[float]]
@@ -28,13 +28,13 @@ _GUIDE = (
 
 
 class Item(NamedTuple):
-    work: Work
+    work: StudiedWork
     verdict: Verdict
     conditions: list[Condition]
     """Conditions that gave the very same verdict are rated once."""
 
 
-def items(record: Record) -> dict[str, Item]:
+def items(record: StudyRecord) -> dict[str, Item]:
     """By a code that says nothing of the condition, and that changes if the verdict does."""
     found: dict[str, Item] = {}
     for work in record.works:
@@ -45,7 +45,7 @@ def items(record: Record) -> dict[str, Item]:
     return found
 
 
-def write_sheet(record: Record, folder: Path, path: Path) -> None:
+def write_sheet(record: StudyRecord, folder: Path, path: Path) -> None:
     """The file's name seeds the order, so each rater has their own."""
     rows = sorted(items(record).items())
     if not rows:
@@ -83,7 +83,7 @@ def _lay_out(sheet: Any, bold: object, wrapped: object, rows: int) -> None:
     sheet.data_validation(2, 4, rows + 1, 5, {"validate": "list", "source": [1, 0, -1]})
 
 
-def read_marks(record: Record, sheets: Sequence[Path]) -> Marks:
+def read_marks(record: StudyRecord, sheets: Sequence[Path]) -> Marks:
     """Every rater's marks, by condition and dimension. Their mean is the HAS."""
     known = items(record)
     marks: Marks = defaultdict(list)

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from artjury.checkpoint import EMBEDDING, MEANING, Head
-from artjury.training.lessons import Lessons, Pairs
+from artjury.training.degraded_pairs import DegradedPairs, Pairs
 from artjury.training.ridge import levelling
+from artjury.vision.checkpoint import EMBEDDING, MEANING, Head
 from artjury_contracts.categories import Attribute
 
 # An attribute is this share of the total's distance from its mean, plus a part of its own.
@@ -36,20 +36,20 @@ class _Rows(NamedTuple):
     weight: float
 
 
-def fit_attributes(total: Head, prompts: Tensor, unrated: Tensor, lessons: Lessons) -> Head:
+def fit_attributes(total: Head, prompts: Tensor, unrated: Tensor, degraded: DegradedPairs) -> Head:
     """The head of all 11 scores. `prompts` has a column for each attribute.
 
     One least-squares problem: damage moves a score as told, saving a file again moves nothing,
     and untouched paintings stay near what the prompts say of them.
     """
-    untouched = lessons.resaved.before
-    harmless = lessons.resaved.after - untouched
+    untouched = degraded.resaved.before
+    harmless = degraded.resaved.after - untouched
     centre = untouched.mean(0)
     start = F.pad(_own_directions(total, prompts, unrated), (0, 0, 0, len(centre) - EMBEDDING))
     rows = [
         _Rows(untouched - centre, (untouched - centre) @ start, _UNTOUCHED_WEIGHT),
         _Rows(harmless, torch.zeros(len(harmless), len(Attribute)), _HARMLESS_WEIGHT),
-        *(_changes(total, pairs, _drops(aim)) for aim, pairs in lessons.damaged.items()),
+        *(_changes(total, pairs, _drops(aim)) for aim, pairs in degraded.damaged.items()),
     ]
     weight = F.pad(_solve(rows, start, levelling(untouched, _MIX)), (1, 0))
     shares = torch.tensor([1.0, *[SHARED] * len(Attribute)])

@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from artjury.checkpoint import Head
 from artjury.training.ridge import levelling
+from artjury.vision.checkpoint import Head
 
 FOLDS = 5
 # A lighter one forgets the classes without pictures, which no fold can show.
-_PENALTY = 0.06
+PENALTY = 0.06
 # A class with fewer works than this keeps its natural, smaller weight.
 FULL_CLASS = 100
 
@@ -34,11 +34,7 @@ class Examples(NamedTuple):
         return type(self)(*map(torch.cat, zip(self, others, strict=True)))
 
 
-class Classifier(Protocol):
-    def __call__(self, features: Tensor, /) -> Tensor: ...
-
-
-Learner = Callable[[Examples], Classifier]
+Learner = Callable[[Examples], Head]
 
 
 def fit_classes(examples: Examples, prior: Head, chances: Tensor | None = None) -> Head:
@@ -53,7 +49,7 @@ def fit_classes(examples: Examples, prior: Head, chances: Tensor | None = None) 
 
     def loss() -> Tensor:
         misses = F.cross_entropy(start + x @ change, wanted, reduction="none")
-        return misses @ shares + _PENALTY / works * (change**2).sum()
+        return misses @ shares + PENALTY / works * (change**2).sum()
 
     _minimise(loss, change)
     weight = change.detach() * factors[:, None]

@@ -8,8 +8,6 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from artjury.aansps.scorer import SCORES
-from artjury.checkpoint import Source
-from artjury.failures import BadItem
 from artjury.sources.catalogue import (
     PICTURE_COLUMNS,
     STYLE_COLUMNS,
@@ -19,7 +17,9 @@ from artjury.sources.catalogue import (
 )
 from artjury.sources.folders import Finder, is_hidden, is_meant_as_picture, walk
 from artjury.sources.table import Row, read_table
+from artjury.vision.checkpoint import Source
 from artjury_contracts.categories import Category
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
 Say = Callable[[str], None]
@@ -45,7 +45,7 @@ _OTHER_HEADERS = {
 _NO_SCORE = {"-", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "na", "nan", "null", "none"}
 
 
-class Work(NamedTuple):
+class LabelledWork(NamedTuple):
     name: str
     """As the table wrote it."""
     path: Path | None
@@ -61,7 +61,7 @@ class Work(NamedTuple):
 
 def read_scores(
     table: Path, images: Path | None, total: str | None, scale: tuple[float, float] | None, say: Say
-) -> list[Work]:
+) -> list[LabelledWork]:
     """One work a row. Raises `BadItem` for a label that cannot be read."""
     rows, parts = _split(table, say)
     headers = {score: rows[0].column(score, *_OTHER_HEADERS.get(score, ())) for score in SCORES}
@@ -81,7 +81,7 @@ def read_scores(
     ]
 
 
-def read_styles(source: Path, images: Path | None, say: Say) -> list[Work]:
+def read_styles(source: Path, images: Path | None, say: Say) -> list[LabelledWork]:
     """From a table, or from `source/STYLE/picture` and `source/STYLE/ARTIST/picture`."""
     if source.is_dir():
         return [work for folder in sorted(source.iterdir()) for work in _in_folder(folder, say)]
@@ -98,14 +98,14 @@ def read_styles(source: Path, images: Path | None, say: Say) -> list[Work]:
     return [w if w.style else w._replace(path=None, problem="it has no style") for w in works]
 
 
-def describe_source(place: Path, works: Sequence[Work]) -> Source:
+def describe_source(place: Path, works: Sequence[LabelledWork]) -> Source:
     labels = sorted(repr(work._replace(path=None)) for work in works)
     digest = hashlib.sha256("\n".join(labels).encode()).hexdigest()
     name = place.resolve().name.encode(errors="replace").decode()
     return Source(name=name, pictures=len(works), sha256=digest)
 
 
-def _in_folder(folder: Path, say: Say) -> list[Work]:
+def _in_folder(folder: Path, say: Say) -> list[LabelledWork]:
     if is_hidden(folder) or not folder.is_dir():
         return []
     try:
@@ -116,7 +116,7 @@ def _in_folder(folder: Path, say: Say) -> list[Work]:
     pictures = [path for path in walk(folder) if is_meant_as_picture(path) and not is_hidden(path)]
     top = folder.resolve()
     return [
-        Work(f"{folder.name}/{path.name}", path, style=style, artist=artist.casefold())
+        LabelledWork(f"{folder.name}/{path.name}", path, style=style, artist=artist.casefold())
         for path in pictures
         for artist in ["" if path.parent == top else path.parent.name]
     ]
@@ -134,13 +134,13 @@ def _finder(table: Path, images: Path | None) -> Finder:
     return Finder(images or table.parent, [])
 
 
-def _found(row: Row, finder: Finder) -> Work:
+def _found(row: Row, finder: Finder) -> LabelledWork:
     if not (name := row.text(*PICTURE_COLUMNS)):
-        return Work(row.place, None, "it names no picture")
+        return LabelledWork(row.place, None, "it names no picture")
     try:
-        return Work(name, finder.find(name))
+        return LabelledWork(name, finder.find(name))
     except BadItem as error:
-        return Work(name, None, str(error))
+        return LabelledWork(name, None, str(error))
 
 
 def _label(kind: type[Choice], row: Row, headers: Sequence[str]) -> Choice | None:

@@ -20,11 +20,11 @@ from torch import Tensor
 
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import FEATURES
-from artjury.failures import BadItem
 from artjury.pictures.rendition import render
+from artjury.settings.models import ModelSettings
 from artjury.training.degradations import Method, rephotograph
 from artjury.vision.embedder import SERVED, Embedder, Siglip
-from artjury.vision.settings import ModelSettings
+from artjury_contracts.failures import BadItem
 
 CONSOLE = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 _CHUNK = 64

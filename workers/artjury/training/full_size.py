@@ -7,8 +7,8 @@ misnames many of the very same paintings when they come as people upload them.
 import torch
 from torch import Tensor
 
-from artjury.checkpoint import Head
 from artjury.training.ridge import levelling, ridge
+from artjury.vision.checkpoint import Head
 
 
 def fit_enlarger(thumbnails: Tensor, originals: Tensor) -> Head:

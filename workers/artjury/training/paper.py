@@ -28,7 +28,7 @@ class Epoch(NamedTuple):
     rate: float
 
 
-class Course(NamedTuple):
+class Schedule(NamedTuple):
     """What one branch learns from. Rows whose target is NaN are masked."""
 
     targets: Tensor
@@ -38,10 +38,12 @@ class Course(NamedTuple):
     on_epoch: Callable[[Epoch], None]
 
 
-def train_branch(branches: Branches, index: int, features: Tensor, course: Course) -> list[Epoch]:
+def train_branch(
+    branches: Branches, index: int, features: Tensor, schedule: Schedule
+) -> list[Epoch]:
     """It trains apart: in place, Adam's weight decay would move the frozen branches too."""
     branch = _taken(branches, index)
-    history = _fit(branch, lambda rows: features[rows], BATCH, course)
+    history = _fit(branch, lambda rows: features[rows], BATCH, schedule)
     copy_branch(branch, 0, branches, index)
     return history
 
@@ -51,7 +53,7 @@ def fine_tune(
     branches: Branches,
     index: int,
     pictures: Sequence[Path],
-    course: Course,
+    schedule: Schedule,
     device: torch.device,
     progress: Path,
 ) -> list[Epoch]:
@@ -62,7 +64,7 @@ def fine_tune(
         return torch.stack([to_input(Image.open(io.BytesIO(jpeg))) for jpeg in jpegs]).to(device)
 
     network = Network(trunk, _taken(branches, index)).to(device)
-    history = _fit(network, inputs, _PICTURES_AT_ONCE, course, progress)
+    history = _fit(network, inputs, _PICTURES_AT_ONCE, schedule, progress)
     copy_branch(network.cpu().branches, 0, branches, index)
     return history
 
@@ -83,12 +85,12 @@ def _fit(
     model: nn.Module,
     inputs: Callable[[Tensor], Tensor],
     at_once: int,
-    course: Course,
+    schedule: Schedule,
     progress: Path | None = None,
 ) -> list[Epoch]:
     """Leaves the model as it was after its best epoch."""
-    known = ~course.targets.isnan()
-    train, valid = ((part & known).nonzero()[:, 0] for part in (course.train, course.valid))
+    known = ~schedule.targets.isnan()
+    train, valid = ((part & known).nonzero()[:, 0] for part in (schedule.train, schedule.valid))
     # Batch norm keeps ImageNet's statistics, as a few pictures at once cannot estimate their own.
     model.eval()
     adam = torch.optim.Adam(model.parameters(), RATE, BETAS, weight_decay=WEIGHT_DECAY)
@@ -96,7 +98,7 @@ def _fit(
     plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(adam, factor=0.5, patience=1, threshold=0)
 
     def squared_error(rows: Tensor) -> Tensor:
-        return F.mse_loss(model(inputs(rows))[:, 0].cpu(), course.targets[rows], reduction="sum")
+        return F.mse_loss(model(inputs(rows))[:, 0].cpu(), schedule.targets[rows], reduction="sum")
 
     def step(batch: Tensor) -> float:
         adam.zero_grad()
@@ -115,7 +117,7 @@ def _fit(
         history, best = [Epoch(*epoch) for epoch in saved["history"]], saved["best"]
         for name, part in stateful.items():
             part.load_state_dict(saved[name])
-    while len(history) < course.epochs and (rate := adam.param_groups[0]["lr"]) > _LAST_RATE:
+    while len(history) < schedule.epochs and (rate := adam.param_groups[0]["lr"]) > _LAST_RATE:
         order = torch.randperm(len(train), generator=torch.Generator().manual_seed(len(history)))
         loss = watched = sum(map(step, train[order].split(BATCH))) / len(train)
         if len(valid):
@@ -130,6 +132,6 @@ def _fit(
             unfinished = progress.with_suffix(".part")
             torch.save({**state, "history": list(map(tuple, history)), "best": best}, unfinished)
             unfinished.replace(progress)
-        course.on_epoch(history[-1])
+        schedule.on_epoch(history[-1])
     model.load_state_dict(best)
     return history

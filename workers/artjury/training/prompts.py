@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from artjury.checkpoint import Head
+from artjury.vision.checkpoint import Head
 from artjury.vision.embedder import Siglip
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.styles import Style

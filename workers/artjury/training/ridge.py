@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from artjury.checkpoint import MEANING, Head
+from artjury.vision.checkpoint import MEANING, Head
 
-_PENALTIES = torch.logspace(-2, 2, 13, dtype=torch.float64)
+PENALTIES = torch.logspace(-2, 2, 13, dtype=torch.float64)
 # Shares of SigLIP2's vector, its texture and the backbone. Few labels favour the first.
 _MIXES = [(1.0, 0.0, 0.0), (0.7, 0.15, 0.15), (0.4, 0.3, 0.3)]
 _PROMPT_SHARE = 0.1
@@ -41,11 +41,11 @@ def ridge(features: Tensor, targets: Tensor) -> Fit:
     spectrum, vectors = torch.linalg.eigh(x @ x.T if wide else x.T @ x)
     spectrum, vectors = spectrum[spectrum > 1e-8], vectors[:, spectrum > 1e-8]
     left = vectors if wide else x @ vectors / spectrum.sqrt()
-    along, kept = left.T @ y, spectrum[:, None] / (spectrum[:, None] + _PENALTIES)
+    along, kept = left.T @ y, spectrum[:, None] / (spectrum[:, None] + PENALTIES)
     leverage = left**2 @ kept + 1 / len(x)
     misses = y - left @ (kept.T[:, :, None] * along)
     error, best = ((misses / (1 - leverage.T[:, :, None])) ** 2).mean(1).min(0)
-    weight = (x.T @ (left @ (along / (spectrum[:, None] + _PENALTIES[best])))).float()
+    weight = (x.T @ (left @ (along / (spectrum[:, None] + PENALTIES[best])))).float()
     return Fit(weight, level - centre @ weight, error)
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from torch import Tensor
 
-from artjury.checkpoint import Provenance, save_checkpoint
-from artjury.failures import BadItem, Misconfigured
-from artjury.report import Report, show
-from artjury.terminal import printable
-from artjury.training.datasets import Work
+from artjury.display.report import Report
+from artjury.display.table import print_table
+from artjury.display.terminal import printable
+from artjury.training.datasets import LabelledWork
 from artjury.training.features import CONSOLE, Extractor
+from artjury.vision.checkpoint import Provenance, save_checkpoint
+from artjury_contracts.failures import BadItem, Misconfigured
 
 FEWEST_WORKS = 10
 _SHOWN = 10
@@ -34,13 +35,10 @@ class Run:
     def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self.report.heading(title)
         self.report.table(header, rows)
-        cells = [[show(cell) for cell in row] for row in [header, *rows]]
-        first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-        print(f"\n{title}")
-        for name, *figures in cells:
-            print(name.ljust(first), *map(str.rjust, figures, widths), sep="  ")
+        print(f"\n{title}\n")
+        print_table(header, rows)
 
-    def usable(self, works: Sequence[Work]) -> list[Work]:
+    def usable(self, works: Sequence[LabelledWork]) -> list[LabelledWork]:
         """Those whose picture was found and, as far as is known, can be read."""
         kept, lost = [], []
         for work in works:

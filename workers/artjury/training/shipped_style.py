@@ -7,36 +7,36 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from artjury.aeki.anchor import Looks
-from artjury.checkpoint import EMBEDDING, MEANING, Head
 from artjury.training.classes import Examples
-from artjury.training.datasets import Work
-from artjury.training.degradations import rephotograph, thumbnail
+from artjury.training.datasets import LabelledWork
+from artjury.training.degradations import thumbnail
 from artjury.training.features import View
 from artjury.training.full_size import fit_enlarger, with_full_size
 from artjury.training.run import Run
 from artjury.training.teacher import beside, fit_taught
-from artjury.training.train_style import look
-from artjury.vision.embedder import LARGE
+from artjury.training.train_style import examples_of
+from artjury.vision.checkpoint import MEANING, Head
 
 # The cosine above which two files show one painting.
 _SAME_PICTURE = 0.97
 
 
-class Syllabus(NamedTuple):
+class StyleData(NamedTuple):
     listed: Examples
     """The table's works, which alone are measured."""
     more: Examples
     unrated: Tensor
     """The listed works' real views, each beside the teacher's embedding of the whole work."""
 
-    def fit(self, prior: Head, teachers_prior: Head) -> Callable[[Examples], Looks]:
+    def fit(self, prior: Head, teachers_prior: Head) -> Callable[[Examples], Head]:
         return lambda part: fit_taught(part.joined(self.more), prior, teachers_prior)
 
 
-def syllabus(run: Run, listed: list[Work], more: list[Work], originals: Sequence[Path]) -> Syllabus:
+def style_data(
+    run: Run, listed: list[LabelledWork], more: list[LabelledWork], originals: Sequence[Path]
+) -> StyleData:
     """`originals` are any paintings at a size that people upload."""
-    works, examples = look(run, listed + more)
+    works, examples = examples_of(run, listed + more)
     enlarger = fit_enlarger(
         run.extractor.embeddings([View(path, thumbnail) for path in originals]),
         run.extractor.embeddings([View(path) for path in originals]),
@@ -51,8 +51,4 @@ def syllabus(run: Run, listed: list[Work], more: list[Work], originals: Sequence
     run.say(f"{int(is_new.sum())} more works join their artists' folds, and are not measured.")
     measured = examples.where(is_listed)
     # The last view was estimated from `originals`, on which the total is measured.
-    unrated = measured.embeddings[:, :-1].clone()
-    # A second look at a resampled work must not see the original.
-    resampled = [View(path, rephotograph, 1) for path in paths if path in in_table]
-    measured.embeddings[:, 1, EMBEDDING:] = run.extractor.embeddings(resampled, LARGE)
-    return Syllabus(measured, examples.where(is_new), unrated)
+    return StyleData(measured, examples.where(is_new), measured.embeddings[:, :-1])

@@ -6,11 +6,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from artjury.aeki.anchor import Arbiter, Looks
-from artjury.checkpoint import EMBEDDING, Head
 from artjury.training.classes import Examples, fit_classes
 from artjury.training.features import Extractor, View
 from artjury.training.ridge import levelling
+from artjury.vision.checkpoint import EMBEDDING, Head
 from artjury.vision.embedder import LARGE
 
 # Shares of an embedding's own vector and of its texture.
@@ -32,15 +31,9 @@ def imitation(both: Tensor) -> Tensor:
     return factors[:, None] * solved
 
 
-def fit_taught(examples: Examples, prior: Head, teachers_prior: Head) -> Looks:
-    """The teacher learns the labels, and the pupil its chances, which tell what a work resembles.
-
-    The two still err on different works, so the second look is their mean.
-    """
+def fit_taught(examples: Examples, prior: Head, teachers_prior: Head) -> Head:
+    """The teacher learns the labels, and the pupil its chances, which tell what a work is like."""
     served, teachers = examples.embeddings.tensor_split([EMBEDDING], 2)
     teacher = fit_classes(examples._replace(embeddings=teachers[:, :1]), teachers_prior)
     chances = teacher(teachers[:, 0]).softmax(1)
-    pupil = fit_classes(examples._replace(embeddings=served), prior, chances)
-    weight, bias = torch.cat([pupil.weight, teacher.weight]), pupil.bias + teacher.bias
-    pictured = examples.labels.bincount(minlength=len(bias)) > 0
-    return Looks(pupil, Arbiter(Head.linear(weight / 2, bias / 2), pictured))
+    return fit_classes(examples._replace(embeddings=served), prior, chances)

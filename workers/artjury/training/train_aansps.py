@@ -11,24 +11,24 @@ from torch import Tensor
 from artjury.aansps.backbone import Backbone
 from artjury.aansps.network import Branches, Trunk, pretrained_weights
 from artjury.aansps.scorer import SCORES, Heads
-from artjury.checkpoint import EMBEDDING, Checkpoint, Head, Provenance, load_checkpoint
-from artjury.failures import BadItem
 from artjury.training import charts, paper
 from artjury.training.agreement import agreement
 from artjury.training.classes import Examples, fit_classes
-from artjury.training.datasets import Work, describe_source
+from artjury.training.datasets import LabelledWork, describe_source
 from artjury.training.features import CONSOLE, View
 from artjury.training.ridge import fit_scores
 from artjury.training.run import FEWEST_WORKS, Run
+from artjury.vision.checkpoint import EMBEDDING, Checkpoint, Head, Provenance, load_checkpoint
 from artjury.vision.hardware import choose_device
 from artjury_contracts.categories import Category
 from artjury_contracts.evaluation import Basis
+from artjury_contracts.failures import BadItem
 
 Recipe = Literal["frozen", "paper", "fine-tune"]
 
 
 class Data(NamedTuple):
-    works: list[Work]
+    works: list[LabelledWork]
     features: Tensor
     scores: Tensor
     categories: Tensor
@@ -39,7 +39,7 @@ class Data(NamedTuple):
 
 
 def train_aansps(
-    run: Run, table: Path, works: Sequence[Work], recipe: Recipe, epochs: int, basis: Basis
+    run: Run, table: Path, works: Sequence[LabelledWork], recipe: Recipe, epochs: int, basis: Basis
 ) -> None:
     shipped, data = load_checkpoint("aansps"), _look(run, works)
     trained = [name for name, column in zip(SCORES, data.scores.T, strict=True) if _any(column)]
@@ -68,7 +68,7 @@ def _any(column: Tensor) -> bool:
     return not column.isnan().all()
 
 
-def _look(run: Run, listed: Sequence[Work]) -> Data:
+def _look(run: Run, listed: Sequence[LabelledWork]) -> Data:
     found = run.usable(listed)
     features = run.extractor.features([View(work.path) for work in found if work.path])
     works, order = run.usable(found), list(Category)
@@ -99,18 +99,18 @@ def _by_the_paper(run: Run, data: Data, provenance: Provenance, epochs: int) -> 
     branches.biases[-1].data[first] = data.scores[train, first].nanmean()
     with CONSOLE.status("Training") as status:
 
-        def course(index: int) -> paper.Course:
+        def schedule(index: int) -> paper.Schedule:
             def tell(epoch: paper.Epoch) -> None:
                 status.update(f"{SCORES[index]}: MSE {epoch.valid:.3f} at rate {epoch.rate:.1e}")
 
-            return paper.Course(data.scores[:, index], train, data.part("valid"), epochs, tell)
+            return paper.Schedule(data.scores[:, index], train, data.part("valid"), epochs, tell)
 
         if provenance.recipe == "fine-tune":
             trunk, paths = Trunk(pretrained_weights()), [w.path for w in data.works if w.path]
             settings = run.extractor.settings
             progress = run.extractor.folder / f"{provenance.sources[0].sha256}.pt"
             histories[SCORES[first]] = paper.fine_tune(
-                trunk, branches, first, paths, course(first), choose_device(settings), progress
+                trunk, branches, first, paths, schedule(first), choose_device(settings), progress
             )
             tensors = {f"trunk.{name}": value for name, value in trunk.net.state_dict().items()}
             tuned = Backbone.load(settings, trunk.net.state_dict())
@@ -119,10 +119,10 @@ def _by_the_paper(run: Run, data: Data, provenance: Provenance, epochs: int) -> 
                 pooled[start : start + paper.BATCH] = tuned.features(jpegs)
             progress.unlink()
         else:
-            histories[SCORES[first]] = paper.train_branch(branches, first, pooled, course(first))
+            histories[SCORES[first]] = paper.train_branch(branches, first, pooled, schedule(first))
         for index in others:
             paper.copy_branch(branches, first, branches, index)
-            histories[SCORES[index]] = paper.train_branch(branches, index, pooled, course(index))
+            histories[SCORES[index]] = paper.train_branch(branches, index, pooled, schedule(index))
     run.report.figure(charts.losses(histories), "The loss of each branch.")
     watched = "validation" if data.part("valid").any() else "training"
     run.say(f"The loss on the {watched} part set the learning rate and chose the best epoch.")

@@ -7,28 +7,28 @@ import torch
 from torch import Tensor
 
 from artjury.aansps.scorer import SCORES
-from artjury.checkpoint import Head, Provenance
 from artjury.sources.folders import is_meant_as_picture, walk
 from artjury.sources.table import read_table
 from artjury.training import prompts
 from artjury.training.attributes import fit_attributes
-from artjury.training.beauty import Background, fit_total
-from artjury.training.datasets import Work, describe_source, read_scores, read_styles
+from artjury.training.datasets import LabelledWork, describe_source, read_scores, read_styles
 from artjury.training.degradations import TAUGHT, UNSEEN
+from artjury.training.degraded_pairs import degraded_pairs
 from artjury.training.features import Extractor
-from artjury.training.lessons import lessons_from
+from artjury.training.measurements import measure_attributes, measure_total
 from artjury.training.run import Run
-from artjury.training.shipped_style import syllabus
+from artjury.training.shipped_style import style_data
 from artjury.training.teacher import beside
+from artjury.training.total_head import Background, fit_total
 from artjury.training.train_style import fit_and_measure
-from artjury.training.trials import try_attributes, try_total
 from artjury.training.wikiart import more_by_the_same_artists
+from artjury.vision.checkpoint import Head, Provenance
 from artjury.vision.embedder import LARGE, SERVED
 
 # The mean total of APDDv2's training part. Lay raters are harsher than its artists.
 _APDD_MEAN = 6.43
 # Rated works kept back to test the attributes; rated and unrated works damaged to teach them.
-_HELD, _RATED_LESSONS, _UNRATED_LESSONS = 96, 220, 80
+_HELD, _RATED_DEGRADED, _UNRATED_DEGRADED = 96, 220, 80
 # How the artists fall into folds moves the accuracy by tenths of a point.
 _DEALS = 3
 
@@ -45,24 +45,24 @@ def train_shipped(
     priors, teachers = (prompts.priors(prompts.text_tower(model)) for model in (SERVED, LARGE))
     paths = [work.path for work in rated if work.path]
 
-    examples = syllabus(style_run, styled, more, paths)
+    examples = style_data(style_run, styled, more, paths)
     sources = [describe_source(labels, styled), describe_source(wikiart, more)]
     fit_and_measure(
         style_run,
         examples.listed,
         examples.fit(priors.style, teachers.style),
         priors.style,
-        Provenance(kind="style", second_embedder=LARGE.name, recipe="shipped", sources=sources),
+        Provenance(kind="style", recipe="shipped", sources=sources),
         _DEALS,
     )
 
     background = Background.of(examples.unrated, teachers.scores[:, 0])
     order = Random(0).sample(range(len(paths)), len(paths))
     held, kept = order[:_HELD], order[_HELD:]
-    varied = Random(0).sample([work.path for work in styled if work.path], _UNRATED_LESSONS)
-    taught = [paths[row] for row in kept[:_RATED_LESSONS]] + varied
+    varied = Random(0).sample([work.path for work in styled if work.path], _UNRATED_DEGRADED)
+    taught = [paths[row] for row in kept[:_RATED_DEGRADED]] + varied
     unseen = [paths[row] for row in held] + list(filter(is_meant_as_picture, walk(gallery)))
-    lessons = lessons_from(extractor, taught, TAUGHT, weakest=0.3)
+    degraded = degraded_pairs(extractor, taught, TAUGHT, weakest=0.3)
 
     x = beside(extractor.two_views(paths), paths, extractor)
     y = torch.tensor([work.scores[0] for work in rated])
@@ -72,11 +72,15 @@ def train_shipped(
         return fit_total(x[rows], y[rows], background)
 
     trial, final = (
-        fit_attributes(total(torch.tensor(rows)), priors.scores[:, 1:], background.unrated, lessons)
+        fit_attributes(
+            total(torch.tensor(rows)), priors.scores[:, 1:], background.unrated, degraded
+        )
         for rows in (kept, order)
     )
-    measured = try_total(run, total, x[:, 0], y, _halves(table, rated))
-    measured |= try_attributes(run, trial, lessons_from(extractor, unseen, UNSEEN, weakest=0.5))
+    measured = measure_total(run, total, x[:, 0], y, _halves(table, rated))
+    measured |= measure_attributes(
+        run, trial, degraded_pairs(extractor, unseen, UNSEEN, weakest=0.5)
+    )
 
     provenance = Provenance(
         kind="aansps",
@@ -91,7 +95,7 @@ def train_shipped(
     )
 
 
-def _halves(table: Path, works: list[Work]) -> dict[str, Tensor]:
+def _halves(table: Path, works: list[LabelledWork]) -> dict[str, Tensor]:
     half = {row.text("file"): row.text("category") for row in read_table(table, "file")}
     return {
         name: torch.tensor([half[work.name] == name for work in works])

@@ -1,63 +1,56 @@
 """`artjury train style`: from labelled pictures to a calibrated style head and its report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from pydantic import JsonValue
 from torch import Tensor
 
-from artjury.aeki.anchor import Looks
-from artjury.checkpoint import Head, Provenance
-from artjury.failures import BadItem
 from artjury.training import charts
 from artjury.training.agreement import calibration_error
 from artjury.training.classes import (
     FOLDS,
     FULL_CLASS,
-    Classifier,
     Examples,
+    Learner,
     cross_validate,
     fit_classes,
     sharpness,
 )
-from artjury.training.datasets import Work, describe_source
+from artjury.training.datasets import LabelledWork, describe_source
 from artjury.training.run import Run
+from artjury.vision.checkpoint import Head, Provenance
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
 
-def train_style(run: Run, source: Path, listed: Sequence[Work], prior: Head) -> None:
-    works, examples = look(run, listed)
+def train_style(run: Run, source: Path, listed: Sequence[LabelledWork], prior: Head) -> None:
+    works, examples = examples_of(run, listed)
     sources = [describe_source(source, works)]
     provenance = Provenance(kind="style", recipe="prior and correction", sources=sources)
-    fit_and_measure(run, examples, lambda part: Looks(fit_classes(part, prior)), prior, provenance)
+    fit_and_measure(run, examples, lambda part: fit_classes(part, prior), prior, provenance)
 
 
 def fit_and_measure(
     run: Run,
     examples: Examples,
-    fit: Callable[[Examples], Looks],
+    fit: Learner,
     prior: Head,
     provenance: Provenance,
     deals: int = 1,
 ) -> None:
     """Each fold finds its temperature without the works that it is measured on."""
 
-    def calibrated(part: Examples) -> Looks:
-        return fit(part).times(sharpness(part, lambda smaller: fit(smaller).first))
+    def calibrated(part: Examples) -> Head:
+        return fit(part).times(sharpness(part, fit))
 
-    def first_and_final(part: Examples) -> Classifier:
-        looks = calibrated(part)
-        return lambda seen: torch.stack([looks.first(seen), looks(seen)], 1)
-
-    logits = [cross_validate(examples, first_and_final, seed) for seed in range(deals)]
-    first, final = torch.stack(logits).unbind(3)
-    start = prior(examples.embeddings[:, 0])
-    provenance.measured = _measure(run, examples.labels, start, first[:, :, 0], final)
-    run.finish(calibrated(examples).tensors(), provenance)
+    logits = torch.stack([cross_validate(examples, calibrated, seed) for seed in range(deals)])
+    provenance.measured = _measure(run, examples.labels, prior(examples.embeddings[:, 0]), logits)
+    run.finish(calibrated(examples).tensors("style"), provenance)
 
 
-def look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
+def examples_of(run: Run, listed: Sequence[LabelledWork]) -> tuple[list[LabelledWork], Examples]:
     """The works that can be read, and an example for each."""
     found = run.usable(listed)
     embeddings = run.extractor.two_views([work.path for work in found if work.path])
@@ -79,17 +72,15 @@ def look(run: Run, listed: Sequence[Work]) -> tuple[list[Work], Examples]:
     )
 
 
-def _measure(
-    run: Run, labels: Tensor, start: Tensor, first: Tensor, logits: Tensor
-) -> dict[str, JsonValue]:
-    """`logits` is (deals of the folds, works, views, styles), and `first` the first look's."""
+def _measure(run: Run, labels: Tensor, start: Tensor, logits: Tensor) -> dict[str, JsonValue]:
+    """`logits` is (deals of the folds, works, views, styles)."""
     confidence, chosen = logits[:, :, 0].softmax(2).max(2)
     counts = labels.bincount(minlength=len(Style))
-    columns = {"Before training": start.expand_as(first)}
-    if (looked_again := (first != logits[:, :, 0]).any(2)).any():
-        run.say(f"{looked_again.float().mean():.1%} of the works get a second look.")
-        columns["First look alone"] = first
-    columns |= {"After": logits[:, :, 0], "After, resampled": logits[:, :, 1]}
+    columns = {
+        "Before training": start.expand_as(logits[:, :, 0]),
+        "After": logits[:, :, 0],
+        "After, resampled": logits[:, :, 1],
+    }
     guesses = torch.stack(list(columns.values())).argmax(3)
     shares = torch.stack([(guesses[..., labels == k] == k).float().mean(2) for k in range(16)])
     rows = [

@@ -29,7 +29,7 @@ class Canvas(NamedTuple):
         size = self.fitted(picture.size)
         return picture if size == picture.size else picture.resize(size, self.resampling)
 
-    def paint(self, jpeg: bytes, pixels: NDArray[np.uint8]) -> None:
+    def decode_into(self, jpeg: bytes, pixels: NDArray[np.uint8]) -> None:
         """Put the fitted picture at the top left of `pixels`, and zeros in the rest."""
         picture: Image.Image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
         picture = self.fit(picture if picture.mode == "RGB" else picture.convert("RGB"))

@@ -20,21 +20,21 @@ class CpuEngine:
     def __init__(
         self, network: Callable[[Tensor], Tensor], canvas: Canvas, batch_size: int | None
     ) -> None:
-        self._network, self._canvas, self._lanes = network, canvas, _lanes()
+        self._network, self._canvas, self._core_threads = network, canvas, _core_threads()
         self.batch_size = batch_size or 4 * torch.get_num_threads()
 
     def run(self, jpegs: Sequence[bytes]) -> Tensor:
-        return torch.cat(list(self._lanes.map(self._one, jpegs)))
+        return torch.cat(list(self._core_threads.map(self._one, jpegs)))
 
     @torch.inference_mode()
     def _one(self, jpeg: bytes) -> Tensor:
         pixels = torch.empty(self._canvas.shape, dtype=torch.uint8)
-        self._canvas.paint(jpeg, pixels.numpy())
+        self._canvas.decode_into(jpeg, pixels.numpy())
         return self._network(pixels[None])
 
 
 @cache
-def _lanes() -> ThreadPoolExecutor:
+def _core_threads() -> ThreadPoolExecutor:
     """One thread for each core that PyTorch may use, shared by all the models of the process."""
     cores = torch.get_num_threads()
     all_started = threading.Barrier(cores)
@@ -44,7 +44,7 @@ def _lanes() -> ThreadPoolExecutor:
         torch.set_num_threads(1)
         all_started.wait()
 
-    lanes = ThreadPoolExecutor(cores, thread_name_prefix="lane")
-    list(lanes.map(keep_to_one_core, range(cores)))
-    torch.set_num_threads(cores)  # The lanes also changed the default for threads yet to start.
-    return lanes
+    core_threads = ThreadPoolExecutor(cores, thread_name_prefix="core")
+    list(core_threads.map(keep_to_one_core, range(cores)))
+    torch.set_num_threads(cores)  # The pool also changed the default for threads yet to start.
+    return core_threads

@@ -8,7 +8,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from artjury.failures import Misconfigured, describe
+from artjury_contracts.failures import Misconfigured, describe
 
 # Weights, configuration and tokenizers. Pickled weights can run code, so they are never fetched.
 MODEL_FILES = ("*.safetensors", "*.json", "*.txt", "*.jinja", "*.model")

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from PIL import Image
 from safetensors import safe_open
 
+from artjury.settings.models import ModelSettings
 from artjury.vision.canvas import Canvas
 from artjury.vision.downloads import fetch
 from artjury.vision.engine import start_engine
-from artjury.vision.settings import ModelSettings
 from artjury.vision.siglip import TEXTURE_DEPTH, Tower, Weights
 
 
@@ -37,7 +37,7 @@ class Siglip(NamedTuple):
 SERVED = Siglip(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", 224, 768
 )
-# Four times as slow. It teaches the shipped heads, and settles close calls between styles.
+# Four times as slow. It teaches the shipped heads, and only `train shipped` downloads it.
 LARGE = Siglip(
     "google/siglip2-large-patch16-256", "787800c8990e6f058423089178e718139608408c", 256, 1024
 )

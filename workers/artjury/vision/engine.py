@@ -7,12 +7,12 @@ from typing import Protocol
 import structlog
 from torch import Tensor
 
-from artjury.failures import describe
+from artjury.settings.models import ModelSettings
 from artjury.vision.canvas import Canvas
 from artjury.vision.cpu import CpuEngine
-from artjury.vision.cuda import CudaEngine
+from artjury.vision.cuda.engine import CudaEngine
 from artjury.vision.hardware import Target, choose_device, choose_dtype
-from artjury.vision.settings import ModelSettings
+from artjury_contracts.failures import describe
 
 
 class Engine(Protocol):
@@ -26,7 +26,7 @@ class Engine(Protocol):
 def start_engine(
     build: Callable[[Target], Callable[[Tensor], Tensor]], canvas: Canvas, settings: ModelSettings
 ) -> Engine:
-    """`build` makes the network, which maps a batch of painted canvases to a row for each."""
+    """`build` makes the network, which maps a batch of canvases to a row for each."""
     device = choose_device(settings)
     target = Target(device, choose_dtype(settings, device))
     if device.type == "cpu":

@@ -2,12 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
 
-from artjury.failures import Misconfigured
-from artjury.vision.settings import ModelSettings
+from artjury.settings.models import ModelSettings
+from artjury.vision.onednn import has_fast_bf16, has_onednn
+from artjury_contracts.failures import Misconfigured
 
 # CUDA reads this once, as it starts. With its default of 8 work queues, some of the JPEG decoder's
 # streams share a queue with the network, and wait for it.
@@ -32,8 +34,7 @@ def choose_dtype(settings: ModelSettings, device: torch.device) -> torch.dtype:
         return torch.float32
     if device.type == "cuda":
         return torch.float16
-    # Without these instructions bf16 is emulated, and slower than fp32.
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if has_fast_bf16() else torch.float32
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,9 @@ class Target:
     dtype: torch.dtype
     compiled: bool = False
 
-    @property
+    @cached_property
     def onednn(self) -> bool:
-        """Whether oneDNN's x86 kernels are there: they fuse activations and keep weights packed."""
-        x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
-        return self.device.type == "cpu" and x86 and torch.backends.mkldnn.is_available()
+        return self.device.type == "cpu" and has_onednn()
 
     def fast(self, weight: Tensor) -> Tensor:
         return weight.to(self.device, self.dtype)

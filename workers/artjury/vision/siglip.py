@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from artjury.vision.hardware import Target
+from artjury.vision.onednn import Linear
 
 # As in the base and the large model. The weights tell the rest.
 _PATCH, _HEAD_WIDTH = 16, 64
@@ -27,15 +28,15 @@ class Tower:
     def __init__(self, weights: Weights, target: Target) -> None:
         full = replace(target, dtype=torch.float32)
         weight, bias = _pair(weights, "embeddings.patch_embedding")
-        self.patches = _Linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, full)
+        self.patches = _linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, full)
         self.positions = target.exact(weights["embeddings.position_embedding.weight"])
         width, depth = len(bias), sum(name.endswith("layer_norm1.bias") for name in weights)
         self.layers = [_Layer(weights, f"encoder.layers.{i}", target) for i in range(depth)]
         self.norm = _Norm(*_pair(weights, "post_layernorm"), target)
         weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
         self.query = target.exact(F.linear(weights["head.probe"], weight[:width], bias[:width]))
-        self.kv = _Linear(weight[width:], bias[width:], target)
-        self.out = _Linear(*_pair(weights, "head.attention.out_proj"), full)
+        self.kv = _linear(weight[width:], bias[width:], target)
+        self.out = _linear(*_pair(weights, "head.attention.out_proj"), full)
         self.mlp = _Mlp(weights, "head", "layernorm", full)
 
     def __call__(self, pixels: Tensor) -> Tensor:
@@ -55,8 +56,8 @@ class Tower:
 class _Layer:
     def __init__(self, weights: Weights, name: str, target: Target) -> None:
         self.norm = _Norm(*_pair(weights, f"{name}.layer_norm1"), target)
-        self.qkv = _Linear(*_pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv")), target)
-        self.out = _Linear(*_pair(weights, f"{name}.self_attn.out_proj"), target)
+        self.qkv = _linear(*_pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv")), target)
+        self.out = _linear(*_pair(weights, f"{name}.self_attn.out_proj"), target)
         self.mlp = _Mlp(weights, name, "layer_norm2", target)
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -66,8 +67,8 @@ class _Layer:
 class _Mlp:
     def __init__(self, weights: Weights, name: str, norm: str, target: Target) -> None:
         self.norm = _Norm(*_pair(weights, f"{name}.{norm}"), target)
-        self.up = _Linear(*_pair(weights, f"{name}.mlp.fc1"), target)
-        self.down = _Linear(*_pair(weights, f"{name}.mlp.fc2"), target)
+        self.up = _linear(*_pair(weights, f"{name}.mlp.fc1"), target)
+        self.down = _linear(*_pair(weights, f"{name}.mlp.fc2"), target)
 
     def __call__(self, x: Tensor) -> Tensor:
         return x.add_(self.down(self.up(self.norm(x), gelu=True)))
@@ -81,20 +82,8 @@ class _Norm:
         return F.layer_norm(x, self.weight.shape, self.weight, self.bias, eps=1e-6)
 
 
-class _Linear:
-    def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
-        self.weight, self.bias, self.dtype = target.fast(weight), target.fast(bias), target.dtype
-        if target.onednn:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _TOKENS)
-            self.bias = target.exact(bias)
-
-    def __call__(self, x: Tensor, *, gelu: bool = False) -> Tensor:
-        x = x.to(self.dtype)
-        if self.weight.is_mkldnn:
-            linear: Callable[..., Tensor] = torch.ops.mkldnn._linear_pointwise
-            return linear(x, self.weight, self.bias, "gelu" if gelu else "none", [], "tanh")
-        y = F.linear(x, self.weight, self.bias)
-        return F.gelu(y, approximate="tanh") if gelu else y
+def _linear(weight: Tensor, bias: Tensor, target: Target) -> Callable[..., Tensor]:
+    return Linear(target.fast(weight), target.exact(bias), onednn=target.onednn, rows=_TOKENS)
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:

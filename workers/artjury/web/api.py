@@ -8,10 +8,10 @@ from aiohttp import web
 from pydantic import BaseModel, Field
 
 from artjury.exports.write import write_export
-from artjury.failures import BadItem
 from artjury.storage.browsing import every, page_of
-from artjury.web.requests import DESK, in_path, query_of, work_of
+from artjury.web.requests import SERVICE, in_path, query_of, work_of
 from artjury.web.uploads import upload_of
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import Id, Sending
 
@@ -39,7 +39,7 @@ def _json(body: BaseModel, status: int = 200) -> web.Response:
 
 
 async def _accepted(request: web.Request, id: str, sending: Sending) -> web.Response:
-    await request.app[DESK].recorded(id, sending)
+    await request.app[SERVICE].recorded(id, sending)
     response = _json(Accepted(id=id, sending=sending), status=202)
     response.headers["Location"] = f"/api/evaluations/{in_path(id)}"
     return response
@@ -48,13 +48,13 @@ async def _accepted(request: web.Request, id: str, sending: Sending) -> web.Resp
 @routes.post("/api/evaluations")
 async def submit(request: web.Request) -> web.Response:
     upload = await upload_of(request)
-    [sending] = await request.app[DESK].submit([upload])
+    [sending] = await request.app[SERVICE].submit([upload])
     return await _accepted(request, upload.id, sending)
 
 
 @routes.get("/api/evaluations")
 async def find(request: web.Request) -> web.Response:
-    return _json(await page_of(request.app[DESK].store, query_of(request)))
+    return _json(await page_of(request.app[SERVICE].store, query_of(request)))
 
 
 @routes.get("/api/evaluations/{id:.+}")
@@ -66,21 +66,21 @@ async def read(request: web.Request) -> web.Response:
 async def correct(request: web.Request) -> web.Response:
     correction = Correction.model_validate_json(await request.read())
     work = await work_of(request)
-    sending = await request.app[DESK].restyle(work, correction.style)
+    sending = await request.app[SERVICE].restyle(work, correction.style)
     return await _accepted(request, work.id, sending)
 
 
 @routes.delete("/api/evaluations/{id:.+}")
 async def delete(request: web.Request) -> web.Response:
-    desk, work = request.app[DESK], await work_of(request)
-    done = await desk.recorded(work.id, await desk.delete(work))
+    service, work = request.app[SERVICE], await work_of(request)
+    done = await service.recorded(work.id, await service.delete(work))
     return web.Response(status=204 if done else 202)
 
 
 @routes.get("/api/renditions/{sha256:[0-9a-f]{64}}.jpg")
 async def rendition(request: web.Request) -> web.Response:
     try:
-        jpeg = await request.app[DESK].images.rendition(request.match_info["sha256"])
+        jpeg = await request.app[SERVICE].images.rendition(request.match_info["sha256"])
     except BadItem as error:
         raise web.HTTPNotFound(text=str(error)) from None
     named_by_content = {"Cache-Control": "private, max-age=86400, immutable"}
@@ -90,11 +90,11 @@ async def rendition(request: web.Request) -> web.Response:
 @routes.get(f"/api/export.{{format:{'|'.join(EXPORT_TYPES)}}}", allow_head=False)
 async def export(request: web.Request) -> web.StreamResponse:
     """By way of a file, so that a failure is an error and never a spreadsheet cut short."""
-    desk, query, kind = request.app[DESK], query_of(request), request.match_info["format"]
+    service, query, kind = request.app[SERVICE], query_of(request), request.match_info["format"]
     most = query.limit if "limit" in query.model_fields_set else None
     with TemporaryDirectory(prefix="artjury-") as folder:
         path = Path(folder, f"evaluations.{kind}")
-        await write_export(path, every(desk.store, query, most), desk.images)
+        await write_export(path, every(service.store, query, most), service.images)
         response = web.StreamResponse(headers={"Content-Type": EXPORT_TYPES[kind]})
         response.headers["Content-Disposition"] = f'attachment; filename="{path.name}"'
         response.content_length = path.stat().st_size

@@ -10,27 +10,27 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 from yarl import URL
 
-from artjury.failures import BadItem, Misconfigured, ServiceDown, describe
-from artjury.jury.desk import Desk
 from artjury.runtime.health import health_routes
-from artjury.storage.browsing import Census
+from artjury.service.service import Service
+from artjury.storage.browsing import CachedCounts
 from artjury.web import api, gallery
 from artjury.web.guard import add_headers, check_exposure, guard
 from artjury.web.openapi import serve_document
-from artjury.web.requests import CENSUS, DESK
+from artjury.web.requests import COUNTS, SERVICE
 from artjury.web.uploads import MAX_BODY
+from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, describe
 
 _PACKAGE = Path(__file__).parents[1]
 
 
-def make_app(desk: Desk) -> web.Application:
-    middlewares = [_explained, guard(desk.resources.settings.web.token)]
+def make_app(service: Service) -> web.Application:
+    middlewares = [_explained, guard(service.resources.settings.web.token)]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_BODY)
-    app[DESK], app[CENSUS] = desk, Census(desk.store)
+    app[SERVICE], app[COUNTS] = service, CachedCounts(service.store)
     app.cleanup_ctx.append(_warming)
     app.on_response_prepare.append(add_headers)
     app.add_routes([*api.routes, *gallery.routes])
-    app.add_routes(health_routes(desk.crew.alive, desk.crew.ready))
+    app.add_routes(health_routes(service.stages.alive, service.stages.ready))
     app.router.add_get("/api/openapi.json", serve_document)
     app.router.add_get("/openapi.json", serve_document)
     app.router.add_get("/static/results.css", _shared_styles)
@@ -39,10 +39,10 @@ def make_app(desk: Desk) -> web.Application:
 
 
 @asynccontextmanager
-async def listening(desk: Desk) -> AsyncIterator[URL]:
-    settings = desk.resources.settings.web
+async def listening(service: Service) -> AsyncIterator[URL]:
+    settings = service.resources.settings.web
     check_exposure(settings)
-    runner = web.AppRunner(make_app(desk), access_log=None, shutdown_timeout=5)
+    runner = web.AppRunner(make_app(service), access_log=None, shutdown_timeout=5)
     await runner.setup()
     try:
         try:
@@ -56,7 +56,7 @@ async def listening(desk: Desk) -> AsyncIterator[URL]:
 
 
 async def _warming(app: web.Application) -> AsyncIterator[None]:
-    warming = asyncio.create_task(app[CENSUS].warm())
+    warming = asyncio.create_task(app[COUNTS].warm())
     yield
     warming.cancel()
 

@@ -12,7 +12,7 @@ from artjury.exports.page import TEMPLATES
 from artjury.storage.browsing import page_of
 from artjury.storage.listing import Query
 from artjury.web.api import Correction
-from artjury.web.requests import CENSUS, DESK, in_path, query_of, work_of
+from artjury.web.requests import COUNTS, SERVICE, in_path, query_of, work_of
 from artjury_contracts.styles import Style
 
 _PAGES = TEMPLATES.overlay(
@@ -35,27 +35,27 @@ def _link(query: Query, path: str = "/", **changes: object) -> str:
 
 @routes.get("/")
 async def gallery(request: web.Request) -> web.Response:
-    desk, query = request.app[DESK], query_of(request)
+    service, query = request.app[SERVICE], query_of(request)
     styles, statuses = Counter[Style | None](), Counter[str]()
-    for style, status, works in await request.app[CENSUS].tally():
+    for style, status, works in await request.app[COUNTS].tally():
         styles[style] += works
         statuses[status] += works
     return page(
         "gallery.html",
-        found=await page_of(desk.store, query),
+        found=await page_of(service.store, query),
         query=query,
         link=partial(_link, query),
         styles=[(style, styles[style]) for style in sorted(Style)],
         statuses=statuses,
-        starting=not desk.crew.ready(),
+        starting=not service.stages.ready(),
     )
 
 
 @routes.get("/works/{id:.+}")
 async def show(request: web.Request) -> web.Response:
     work = await work_of(request)
-    standings = await request.app[CENSUS].standings(work)
-    starting = not request.app[DESK].crew.ready()
+    standings = await request.app[COUNTS].standings(work)
+    starting = not request.app[SERVICE].stages.ready()
     return page(
         "work.html", work=work, standings=standings, styles=sorted(Style), starting=starting
     )
@@ -63,10 +63,10 @@ async def show(request: web.Request) -> web.Response:
 
 @routes.post("/works/{id:.+}")
 async def change(request: web.Request) -> web.Response:
-    desk, work, form = request.app[DESK], await work_of(request), await request.post()
+    service, work, form = request.app[SERVICE], await work_of(request), await request.post()
     if "delete" in form:
-        await desk.recorded(work.id, await desk.delete(work))
+        await service.recorded(work.id, await service.delete(work))
         raise web.HTTPSeeOther("/")
     correction = Correction.model_validate({"style": form.get("style") or None})
-    await desk.recorded(work.id, await desk.restyle(work, correction.style))
+    await service.recorded(work.id, await service.restyle(work, correction.style))
     raise web.HTTPSeeOther(f"/works/{in_path(work.id)}")

@@ -8,8 +8,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from pydantic import SecretStr
 
-from artjury.failures import Misconfigured
-from artjury.web.settings import WebSettings
+from artjury.settings.web import WebSettings
+from artjury_contracts.failures import Misconfigured
 
 _PROBES = ("/healthz", "/readyz")
 _HEADERS = {

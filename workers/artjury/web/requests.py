@@ -4,13 +4,13 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from artjury.jury.desk import Desk
-from artjury.storage.browsing import Census
+from artjury.service.service import Service
+from artjury.storage.browsing import CachedCounts
 from artjury.storage.listing import Query
 from artjury_contracts.evaluation import Evaluation
 
-DESK = web.AppKey("desk", Desk)
-CENSUS = web.AppKey("census", Census)
+SERVICE = web.AppKey("service", Service)
+COUNTS = web.AppKey("counts", CachedCounts)
 
 
 def query_of(request: web.Request) -> Query:
@@ -20,7 +20,7 @@ def query_of(request: web.Request) -> Query:
 
 async def work_of(request: web.Request) -> Evaluation:
     id = request.match_info["id"]
-    entry = (await request.app[DESK].store.read([id])).get(id)
+    entry = (await request.app[SERVICE].store.read([id])).get(id)
     if not entry or not isinstance(entry.record, Evaluation):
         raise web.HTTPNotFound(text="There is no such evaluation. It may have been deleted.")
     return entry.record

@@ -10,10 +10,11 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import BadHttpMessage
 from pydantic import JsonValue, TypeAdapter
 
-from artjury.failures import BadItem, describe
+from artjury.runtime.codec import without_bom
+from artjury.settings.storage import IntakeSettings
 from artjury.sources.places import default_id
-from artjury.storage.settings import IntakeSettings
-from artjury.web.requests import DESK
+from artjury.web.requests import SERVICE
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.upload import Upload
 
 MAX_BODY = 2**20
@@ -25,18 +26,18 @@ _OBJECT = TypeAdapter(dict[str, JsonValue])
 
 async def upload_of(request: web.Request) -> Upload:
     if request.content_type == "application/json":
-        fields = _OBJECT.validate_json((await request.read()).removeprefix(b"\xef\xbb\xbf"))
+        fields = _OBJECT.validate_json(without_bom(await request.read()))
         return Upload.model_validate({"id": default_id(str(fields.get("image"))), **fields})
     if request.content_type != "multipart/form-data":
         raise web.HTTPUnsupportedMediaType(text="Send multipart/form-data or application/json.")
-    desk = request.app[DESK]
+    service = request.app[SERVICE]
     with TemporaryDirectory(prefix="artjury-") as folder:
         path = Path(folder, "original")
         try:
-            texts, digest = await _read_form(request, path, desk.resources.settings.intake)
+            texts, digest = await _read_form(request, path, service.resources.settings.intake)
         except (ValueError, RuntimeError, BadHttpMessage) as error:
             raise BadItem(f"the form cannot be read: {describe(error)}") from None
-        return await desk.keep(_described_by(texts, digest), path)
+        return await service.keep(_described_by(texts, digest), path)
 
 
 def _described_by(texts: dict[str, str], digest: str) -> Upload:

@@ -1,0 +1,1 @@
+"""Models behind an HTTP API: calls, pacing, spending and the providers."""

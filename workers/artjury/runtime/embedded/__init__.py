@@ -1,0 +1,1 @@
+"""The transport with no broker."""

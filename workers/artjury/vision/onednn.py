@@ -1,0 +1,74 @@
+"""Layers on oneDNN, which fuses activations and keeps weights packed.
+
+PyTorch offers that only through private calls, and this is the one module that makes any. Where
+they are missing or behave otherwise, and on other devices, the layers use the public operators.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def has_fast_bf16() -> bool:
+    """Without these instructions bf16 is emulated, and slower than fp32."""
+    with suppress(AttributeError):
+        return torch.cpu._is_avx512_bf16_supported()
+    return False
+
+
+def has_onednn() -> bool:
+    """Tries each private call, since a new PyTorch may rename one or change its arguments."""
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        return False
+    with suppress(AttributeError, RuntimeError, TypeError):
+        x = torch.ones(1, 2, 2, 2)
+        Linear(torch.ones(2, 2), None, onednn=True)(x, gelu=True)
+        Conv(torch.ones(2, 2, 1, 1), torch.ones(2), stride=1, onednn=True)(x, silu=True)
+        return True
+    return False
+
+
+class Linear(nn.Module):
+    """oneDNN lays the weight out once, for about so many `rows` a call."""
+
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None, *, onednn: bool, rows: int = 32
+    ) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, rows) if onednn else weight
+        self._bias = bias if onednn or bias is None else bias.to(weight.dtype)
+
+    def forward(self, x: Tensor, *, gelu: bool = False) -> Tensor:
+        x = x.to(self._weight.dtype)
+        if self._weight.is_mkldnn:
+            linear: Callable[..., Tensor] = torch.ops.mkldnn._linear_pointwise
+            return linear(x, self._weight, self._bias, "gelu" if gelu else "none", [], "tanh")
+        y = F.linear(x, self._weight, self._bias)
+        return F.gelu(y, approximate="tanh") if gelu else y
+
+
+class Conv:
+    """A square convolution that pads to keep the size. Maps are channels-last."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, *, stride: int, onednn: bool) -> None:
+        self.weight, self.onednn = weight.contiguous(memory_format=torch.channels_last), onednn
+        self._bias = bias if onednn else bias.to(weight.dtype)
+        self._stride, self._padding = [stride] * 2, [weight.shape[2] // 2] * 2
+        self._groups = len(weight) if weight.shape[1] == 1 else 1
+        self._packed: Tensor | None = None
+
+    def __call__(self, x: Tensor, *, silu: bool, weight: Tensor | None = None) -> Tensor:
+        """With oneDNN, `weight` stands in for the layer's own."""
+        if not self.onednn:
+            y = F.conv2d(x, self.weight, self._bias, self._stride, self._padding, 1, self._groups)
+            return F.silu(y, inplace=True) if silu else y
+        geometry = self._padding, self._stride, [1, 1], self._groups
+        if self._packed is None:  # The best layout depends on the size of the map.
+            pack = torch.ops.mkldnn._reorder_convolution_weight
+            self._packed = pack(self.weight, *geometry, x.shape)
+        convolve: Callable[..., Tensor] = torch.ops.mkldnn._convolution_pointwise
+        weight = self._packed if weight is None else weight
+        return convolve(x, weight, self._bias, *geometry, "swish" if silu else "none", [], "")
