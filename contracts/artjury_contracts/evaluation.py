@@ -6,8 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, JsonValue, model_validator
 
 from artjury_contracts.categories import Attribute, Category
+from artjury_contracts.evidence import Evidence, Feedback
+from artjury_contracts.flags import Flag
+from artjury_contracts.jury import Jury
 from artjury_contracts.styles import Principle, Style
-from artjury_contracts.upload import Contract, Id, Sending
+from artjury_contracts.upload import DEFAULT_COLLECTION, CollectionName, Contract, Id, Sending
 
 Share = Annotated[float, Field(ge=0, le=1)]
 OutOf10 = Annotated[float, Field(ge=0, le=10)]
@@ -107,6 +110,7 @@ class Evaluation(Contract):
     schema_version: Literal[1] = 1
     id: Id
     sending: Sending
+    collection: CollectionName = DEFAULT_COLLECTION
     source: str | None = Field(default=None, description="Null until the upload is announced.")
     tag: str | None = None
     status: Status = "pending"
@@ -115,6 +119,12 @@ class Evaluation(Contract):
     aeki: Aeki | None = None
     aeki_skipped: bool = Field(default=False, description="The provider was `none`.")
     aansps: Aansps | None = None
+    flags: list[Flag] = []
+    evidence: Evidence | None = None
+    feedback: Feedback | None = None
+    jury: Jury | None = Field(
+        default=None, description="Given by the HTTP API and exports, once there are marks."
+    )
     errors: list[Error] = []
     metadata: dict[str, JsonValue] = {}
     finished_at: datetime | None = None

@@ -14,9 +14,11 @@ from artjury_contracts.evaluation import (
     SubScores,
     Weights,
 )
+from artjury_contracts.evidence import Evidence
+from artjury_contracts.flags import Flag
 from artjury_contracts.styles import Principle, Style
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Contract, Id, Sending, Upload
+from artjury_contracts.upload import Audience, Contract, Id, Sending, Upload
 
 _BYTES_AS_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -26,6 +28,13 @@ class Embedding(Contract):
 
     model: str
     vector: bytes = Field(description="Little-endian float16.")
+
+
+class Readership(Contract):
+    """Whom the words are for, from the upload and its collection."""
+
+    audience: Audience = "curator"
+    language: str | None = None
 
 
 class Instruction(Contract):
@@ -73,6 +82,8 @@ class Ingested(Message):
     image: Image
     style: Style | None = None
     category: Category | None = None
+    medium: str | None = None
+    readership: Readership = Readership()
 
 
 class Styled(Message):
@@ -82,7 +93,12 @@ class Styled(Message):
     image: Image
     style: StyleAnchor
     category: Category | None = None
+    medium: str | None = None
+    readership: Readership = Readership()
     embedding: Embedding
+    evidence: Evidence | None = None
+    flags: list[Flag] = []
+    fingerprint: str | None = Field(default=None, description="For finding duplicates.")
 
 
 class Prompted(Message):
@@ -92,6 +108,9 @@ class Prompted(Message):
     image: Image
     style: StyleAnchor
     instruction: Instruction
+    readership: Readership = Readership()
+    embedding: Embedding | None = None
+    evidence: Evidence | None = None
 
 
 class Announced(Message):
@@ -122,6 +141,11 @@ class Scored(Message):
     image: Image
     style: StyleAnchor
     aansps: Aansps
+    readership: Readership = Readership()
+    embedding: Embedding | None = None
+    evidence: Evidence | None = None
+    flags: list[Flag] = []
+    fingerprint: str | None = None
 
 
 class Failed(Message):

@@ -22,6 +22,11 @@ class Contract(BaseModel):
 
 Id = Annotated[str, Field(min_length=1, max_length=512, pattern=r"^[^\x00-\x1f]+$")]
 
+CollectionName = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]+$")]
+DEFAULT_COLLECTION = "default"
+Lane = Literal["live", "backfill"]
+Audience = Literal["curator", "student", "child"]
+
 _SENDING = r"^[0-9]{13}-[0-9]{5}-[0-9]{19}$"
 Sending = Annotated[str, Field(pattern=_SENDING)]
 """Time, partition and offset at fixed widths, so that any store orders sendings as text."""
@@ -79,6 +84,11 @@ class Upload(Contract):
     )
     source: str | None = Field(
         default=None, max_length=8192, description="Shown in place of `image`."
+    )
+    collection: CollectionName = DEFAULT_COLLECTION
+    lane: Lane = Field(default="live", description="A backfill takes what live uploads leave.")
+    audience: Audience | None = Field(
+        default=None, description="Whom the feedback addresses. Unset, the collection's."
     )
     style: Style | None = Field(default=None, description="Overrides the style model.")
     category: Category | None = Field(default=None, description="Overrides the category model.")

@@ -40,6 +40,7 @@ def _news(record: Evaluation, outcome: Announced | Critiqued | Scored | Failed) 
         case Announced(upload=upload):
             return {
                 "source": without_secrets(upload.source or upload.image),
+                "collection": upload.collection,
                 "tag": upload.tag,
                 "metadata": upload.metadata,
                 "image": record.image or outcome.image,
@@ -52,7 +53,13 @@ def _news(record: Evaluation, outcome: Announced | Critiqued | Scored | Failed) 
             return {}
         case Scored() if "aansps" not in arrived:
             style = record.style or outcome.style
-            return {"image": outcome.image, "style": style, "aansps": outcome.aansps}
+            return {
+                "image": outcome.image,
+                "style": style,
+                "aansps": outcome.aansps,
+                "evidence": outcome.evidence,
+                "flags": outcome.flags,
+            }
         case Critiqued() if "aeki" not in arrived:
             return {
                 "image": outcome.image,

@@ -21,6 +21,9 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
                 image=message.image,
                 style=message.style,
                 instruction=compiler.compile(message.style),
+                readership=message.readership,
+                embedding=message.embedding,
+                evidence=message.evidence,
             )
         ]
 

@@ -51,6 +51,11 @@ def stage(resources: Resources, scorer: "Scorer") -> Stage[Styled]:
                 image=message.image,
                 style=message.style,
                 aansps=await batched((jpeg, message)),
+                readership=message.readership,
+                embedding=message.embedding,
+                evidence=message.evidence,
+                flags=message.flags,
+                fingerprint=message.fingerprint,
             )
         ]
 

@@ -46,6 +46,8 @@ def stage(resources: Resources, model: "StyleModel") -> Stage[Ingested]:
                 image=message.image,
                 style=anchor,
                 category=message.category,
+                medium=message.medium,
+                readership=message.readership,
                 embedding=embedding,
             )
         ]
