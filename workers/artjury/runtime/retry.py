@@ -11,6 +11,7 @@ import structlog
 
 from artjury.runtime import metrics
 from artjury.runtime.stage import Probe
+from artjury.runtime.waits import waiting
 from artjury.settings.runtime import WorkerSettings
 from artjury_contracts.failures import (
     BadItem,
@@ -83,8 +84,12 @@ class Retrier:
             if outages_before != self._outages or not (cause := await self._fault()):
                 return
             self._paused = True
-            with metrics.PAUSED.labels(self._stage).track_inprogress():
+            with (
+                metrics.PAUSED.labels(self._stage).track_inprogress(),
+                waiting(cause, paused=True) as wait,
+            ):
                 for probes in count():
+                    wait.cause = cause
                     log.error("paused, keeping the backlog", cause=cause, upload=None)
                     await asyncio.sleep(self._backoff(probes))
                     if not (cause := await self._fault()):

@@ -10,13 +10,14 @@ import structlog
 from artjury.runtime import metrics
 from artjury.runtime.codec import decode, encode
 from artjury.runtime.dead_letters import give_up
+from artjury.runtime.lanes import LANE
 from artjury.runtime.retry import Retrier, wait_for_service
 from artjury.runtime.stage import Outputs, Stage
 from artjury.runtime.transport import Outgoing, Record, Subscription, Transport
 from artjury.settings.runtime import WorkerSettings
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import BadItem
-from artjury_contracts.messages import Message
+from artjury_contracts.messages import Message, Received
 from artjury_contracts.topics import Topic
 
 log = structlog.get_logger()
@@ -67,6 +68,7 @@ class Runner:
         message = None
         try:
             message = decode(self._topic, record)
+            LANE.set(message.upload.lane if isinstance(message, Received) else "live")
             structlog.contextvars.bind_contextvars(upload=message.id)
             outputs = await self._handling.run(partial(self._try, message))
             await self._publish([encode(output) for output in outputs])

@@ -11,6 +11,7 @@ from artjury.runtime.retry import wait_for_service
 from artjury.runtime.runner import Runner
 from artjury.runtime.stage import Stage
 from artjury.runtime.transport import Transport
+from artjury.runtime.waits import STAGE
 from artjury.settings.runtime import WorkerSettings
 from artjury_contracts.topics import Topic
 
@@ -52,6 +53,7 @@ class StageGroup:
         return not any(r.subscription and r.subscription.stuck() for r in self._runners.values())
 
     async def _run(self, spec: StageSpec, transport: Transport) -> None:
+        STAGE.set(spec.name)
         structlog.contextvars.bind_contextvars(stage=spec.name)
         async with wait_for_service(spec.start, fail_fast=self._fail_fast) as stage:
             runner = self._runners[spec.name] = Runner(

@@ -1,0 +1,51 @@
+"""What the stages of this process are waiting for, so that a person can be told."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from artjury.runtime.lanes import LANE
+from artjury_contracts.upload import Lane
+
+STAGE: ContextVar[str] = ContextVar("stage", default="")
+"""The stage that the running code belongs to."""
+
+
+@dataclass(eq=False)
+class Wait:
+    stage: str
+    lane: Lane
+    cause: str
+    """A phrase for people. It may be changed while the wait lasts."""
+    paused: bool
+    """Whether all of the stage's work in this lane is held, and not only some messages."""
+    since: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.since
+
+
+_waits: dict[Wait, None] = {}
+
+
+@contextmanager
+def waiting(cause: str, *, paused: bool = False) -> Iterator[Wait]:
+    """Shows the cause for as long as the context lasts."""
+    wait = Wait(STAGE.get(), LANE.get(), cause, paused)
+    _waits[wait] = None
+    try:
+        yield wait
+    finally:
+        del _waits[wait]
+
+
+def current_waits(longer_than: float = 0) -> list[Wait]:
+    """The longest wait of each stage and lane. A pause hides the waits that it causes."""
+    chosen: dict[tuple[str, Lane], Wait] = {}
+    for wait in sorted(_waits, key=lambda wait: not wait.paused):
+        if wait.seconds >= longer_than:
+            chosen.setdefault((wait.stage, wait.lane), wait)
+    return list(chosen.values())
