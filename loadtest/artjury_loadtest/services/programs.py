@@ -10,7 +10,8 @@ from artjury_contracts.failures import Misconfigured
 
 HOME = Path(".services").absolute()
 KAFKA_VERSION = "4.2.0"
-MONGO_VERSION = "8.3.7"
+# MongoDB 8 exits at start on Linux 6.19 to 7.0.13 (SERVER-121912).
+MONGO_VERSION = "7.0.34"
 
 _POM = f"""<project>
   <modelVersion>4.0.0</modelVersion>
@@ -55,7 +56,7 @@ def kafka_classpath() -> str:
 
 def program(name: str, package: str) -> str:
     """From the PATH, or else from conda-forge."""
-    prefix = HOME / name
+    prefix = HOME / package.replace("=", "-")
     if found := shutil.which(name) or shutil.which(name, path=prefix / "bin"):
         return found
     conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
