@@ -1,10 +1,13 @@
 import io
+import os
+import shutil
 from contextlib import asynccontextmanager
 from unittest.mock import patch
 
 import aiohttp
 import pytest
 from PIL import Image
+from playwright.async_api import async_playwright
 
 from artjury.service.service import open_service
 from artjury.settings.load import Settings
@@ -12,6 +15,9 @@ from artjury.stages.pipeline import STAGES
 from artjury.web.app import listening
 from artjury_loadtest import fake_models
 from artjury_loadtest.fleet import eventually
+from tests.needs import missing
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
 class Site:
@@ -51,9 +57,10 @@ class Site:
 @pytest.fixture
 def open_site():
     @asynccontextmanager
-    async def open_site(settings=None, *, run_stages=True, **sections):
+    async def open_site(settings=None, *, run_stages=True, port=0, **sections):
         settings = settings or Settings(**sections)
-        settings = settings.model_copy(update={"web": settings.web.model_copy(update={"port": 0})})
+        web = settings.web.model_copy(update={"port": port})
+        settings = settings.model_copy(update={"web": web})
         async with (
             open_service(settings, run_stages=run_stages) as service,
             listening(service) as url,
@@ -69,3 +76,56 @@ def open_site():
 async def site(open_site):
     async with open_site() as site:
         yield site
+
+
+@pytest.fixture(params=["sqlite", "mongo"])
+def either_store(request):
+    """Sections for `open_site`."""
+    if request.param == "sqlite":
+        return {}
+    uri = f"mongodb://{request.getfixturevalue('mongo').address}"
+    return {"mongo": {"uri": uri, "database": f"test-{os.urandom(6).hex()}"}}
+
+
+@pytest.fixture
+async def each_site(open_site, either_store):
+    async with open_site(**either_store) as site:
+        yield site
+
+
+@pytest.fixture
+async def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        missing("Chromium is not on the PATH")
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+async def new_page(browser):
+    """It fails the test on a script error, a blocked resource or a request to anywhere else."""
+    faults = []
+
+    def hear(line):
+        if line.type == "error" and "Failed to load resource" not in line.text:
+            faults.append(line.text)
+
+    async def new_page(site):
+        page = await browser.new_page(base_url=str(site.url))
+        own = (str(site.url), "data:", "blob:")
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", hear)
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        # The first listener turns interception on, and a key press can overtake that.
+        page.on("filechooser", lambda chooser: None)
+        return page
+
+    yield new_page
+    assert faults == []
+
+
+@pytest.fixture
+async def page(site, new_page):
+    return await new_page(site)

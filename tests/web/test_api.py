@@ -6,7 +6,7 @@ import pytest
 
 from artjury.settings.load import Settings
 from artjury.storage.store import KeyValue
-from artjury.web.api import routes
+from artjury.web.app import make_app
 from artjury_loadtest.fleet import eventually
 from artjury_loadtest.services.servers import free_port
 
@@ -134,7 +134,8 @@ async def test_deletion_takes_the_picture_and_answers_with_their_last_user(site)
 async def test_the_openapi_document_covers_every_route_and_resolves(site):
     _, document = await site.call("GET", "/api/openapi.json")
     described = {(m.upper(), path) for path, item in document["paths"].items() for m in item}
-    served = {(one.method, re.sub(r":[^/]*}", "}", one.path)) for one in routes}
+    routes = {(r.method, r.resource.canonical) for r in make_app(site.service).router.routes()}
+    served = {(m, path) for m, path in routes if m != "HEAD" and re.match("/api/(?!openapi)", path)}
     assert served == {pair for pair in described if pair[0] != "PARAMETERS"}
     named = set(re.findall(r'"\$ref": "#/components/schemas/(\w+)"', json.dumps(document)))
     assert named == document["components"]["schemas"].keys()

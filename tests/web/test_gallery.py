@@ -1,36 +1,12 @@
 """The gallery, in a real browser."""
 
 import csv
-import shutil
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from artjury.storage.store import Entry
-from tests.needs import missing
 from tests.works import work
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-
-@pytest.fixture
-async def page(site):
-    """It fails the test on a script error, a blocked resource or a request to anywhere else."""
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        missing("Chromium is not on the PATH")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = await browser.new_page(base_url=str(site.url))
-        faults, requests = [], []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.on("request", lambda request: requests.append(request.url))
-        # The first listener turns interception on, and a key press can overtake that.
-        page.on("filechooser", lambda chooser: None)
-        yield page
-        await browser.close()
-    assert faults == []
-    assert all(url.startswith(str(site.url)) for url in requests)
 
 
 async def tab_to(page, target):

@@ -39,7 +39,7 @@ async def test_a_token_is_asked_of_everything_but_the_probes(open_site):
     right = ["Bearer secret", f"Basic {b64encode(b'anyone:secret').decode()}"]
     wrong = ["", "Bearer secre", "Bearer é", "Basic !", "secret"]
     async with open_site(web={"token": "secret"}) as site:
-        for path in ["/", "/api/evaluations", "/api/export.csv", "/metrics", "/static/gallery.js"]:
+        for path in ["/", "/api/evaluations", "/api/export.csv", "/metrics"]:
             for offered in right + wrong:
                 headers = {"Authorization": offered, "Host": "gallery.example"}
                 status, _ = await site.call("GET", path, headers=headers)

@@ -1,6 +1,5 @@
 """The JSON API. `openapi` describes each of these routes."""
 
-import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,12 +7,16 @@ from aiohttp import web
 from pydantic import BaseModel, Field
 
 from artjury.exports.write import write_export
-from artjury.storage.browsing import every, page_of
+from artjury.storage.browsing import Page, every, page_of
+from artjury.storage.listing import Query
+from artjury.web.openapi import described
 from artjury.web.requests import SERVICE, in_path, query_of, work_of
+from artjury.web.responses import as_json, attachment
 from artjury.web.uploads import upload_of
+from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
-from artjury_contracts.upload import Id, Sending
+from artjury_contracts.upload import Id, Sending, Upload
 
 EXPORT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -34,18 +37,15 @@ class Correction(BaseModel, extra="forbid"):
     style: Style | None = Field(description="Null lets the model choose again.")
 
 
-def _json(body: BaseModel, status: int = 200) -> web.Response:
-    return web.json_response(text=body.model_dump_json(), status=status)
-
-
 async def _accepted(request: web.Request, id: str, sending: Sending) -> web.Response:
     await request.app[SERVICE].recorded(id, sending)
-    response = _json(Accepted(id=id, sending=sending), status=202)
+    response = as_json(Accepted(id=id, sending=sending), status=202)
     response.headers["Location"] = f"/api/evaluations/{in_path(id)}"
     return response
 
 
 @routes.post("/api/evaluations")
+@described("Evaluate a picture", body=Upload, form={}, answers={202: Accepted})
 async def submit(request: web.Request) -> web.Response:
     upload = await upload_of(request)
     [sending] = await request.app[SERVICE].submit([upload])
@@ -53,16 +53,19 @@ async def submit(request: web.Request) -> web.Response:
 
 
 @routes.get("/api/evaluations")
+@described("List a page", query=Query, answers={200: Page})
 async def find(request: web.Request) -> web.Response:
-    return _json(await page_of(request.app[SERVICE].store, query_of(request)))
+    return as_json(await page_of(request.app[SERVICE].store, query_of(request)))
 
 
 @routes.get("/api/evaluations/{id:.+}")
+@described("One evaluation", answers={200: Evaluation})
 async def read(request: web.Request) -> web.Response:
-    return _json(await work_of(request))
+    return as_json(await work_of(request))
 
 
 @routes.patch("/api/evaluations/{id:.+}")
+@described("Evaluate it again", body=Correction, answers={202: Accepted})
 async def correct(request: web.Request) -> web.Response:
     correction = Correction.model_validate_json(await request.read())
     work = await work_of(request)
@@ -71,6 +74,7 @@ async def correct(request: web.Request) -> web.Response:
 
 
 @routes.delete("/api/evaluations/{id:.+}")
+@described("Delete it", answers={204: "Deleted.", 202: "It will be deleted."})
 async def delete(request: web.Request) -> web.Response:
     service, work = request.app[SERVICE], await work_of(request)
     done = await service.recorded(work.id, await service.delete(work))
@@ -78,16 +82,17 @@ async def delete(request: web.Request) -> web.Response:
 
 
 @routes.get("/api/renditions/{sha256:[0-9a-f]{64}}.jpg")
+@described("The picture as scored", answers={200: ["image/jpeg"]})
 async def rendition(request: web.Request) -> web.Response:
     try:
         jpeg = await request.app[SERVICE].images.rendition(request.match_info["sha256"])
     except BadItem as error:
         raise web.HTTPNotFound(text=str(error)) from None
-    named_by_content = {"Cache-Control": "private, max-age=86400, immutable"}
-    return web.Response(body=jpeg, content_type="image/jpeg", headers=named_by_content)
+    return web.Response(body=jpeg, content_type="image/jpeg")
 
 
 @routes.get(f"/api/export.{{format:{'|'.join(EXPORT_TYPES)}}}", allow_head=False)
+@described("All that match", query=Query, answers={200: list(EXPORT_TYPES.values())})
 async def export(request: web.Request) -> web.StreamResponse:
     """By way of a file, so that a failure is an error and never a spreadsheet cut short."""
     service, query, kind = request.app[SERVICE], query_of(request), request.match_info["format"]
@@ -95,11 +100,4 @@ async def export(request: web.Request) -> web.StreamResponse:
     with TemporaryDirectory(prefix="artjury-") as folder:
         path = Path(folder, f"evaluations.{kind}")
         await write_export(path, every(service.store, query, most), service.images)
-        response = web.StreamResponse(headers={"Content-Type": EXPORT_TYPES[kind]})
-        response.headers["Content-Disposition"] = f'attachment; filename="{path.name}"'
-        response.content_length = path.stat().st_size
-        await response.prepare(request)
-        with path.open("rb") as file:
-            while chunk := await asyncio.to_thread(file.read, 2**20):
-                await response.write(chunk)
-    return response
+        return await attachment(request, path, EXPORT_TYPES[kind])

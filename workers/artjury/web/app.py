@@ -14,11 +14,18 @@ from artjury.runtime.health import health_routes
 from artjury.service.service import Service
 from artjury.storage.browsing import CachedCounts
 from artjury.web import api, gallery
-from artjury.web.guard import add_headers, check_exposure, guard
-from artjury.web.openapi import serve_document
+from artjury.web.forms import MAX_BODY
+from artjury.web.guard import add_headers, check_exposure, guard, is_for_outsiders
+from artjury.web.openapi import document
+from artjury.web.pages import render
 from artjury.web.requests import COUNTS, SERVICE
-from artjury.web.uploads import MAX_BODY
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, describe
+
+MODULES = [
+    api,
+    gallery,
+]
+"""Each has a table of `routes`."""
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -29,11 +36,11 @@ def make_app(service: Service) -> web.Application:
     app[SERVICE], app[COUNTS] = service, CachedCounts(service.store)
     app.cleanup_ctx.append(_warming)
     app.on_response_prepare.append(add_headers)
-    app.add_routes([*api.routes, *gallery.routes])
+    app.add_routes(route for module in MODULES for route in module.routes)
     app.add_routes(health_routes(service.stages.alive, service.stages.ready))
-    app.router.add_get("/api/openapi.json", serve_document)
-    app.router.add_get("/openapi.json", serve_document)
-    app.router.add_get("/static/results.css", _shared_styles)
+    app.router.add_get("/api/openapi.json", _openapi)
+    app.router.add_get("/openapi.json", _openapi)
+    app.router.add_static("/static/shared", _PACKAGE / "exports/templates")
     app.router.add_static("/static", _PACKAGE / "web/static")
     return app
 
@@ -61,8 +68,8 @@ async def _warming(app: web.Application) -> AsyncIterator[None]:
     warming.cancel()
 
 
-async def _shared_styles(request: web.Request) -> web.FileResponse:
-    return web.FileResponse(_PACKAGE / "exports/templates/results.css")
+async def _openapi(request: web.Request) -> web.Response:
+    return web.json_response(document(request.app.router.routes()))
 
 
 @web.middleware
@@ -83,4 +90,4 @@ async def _explained(request: web.Request, handler: Handler) -> web.StreamRespon
 def _failure(request: web.Request, status: int, cause: str) -> web.Response:
     if request.path.startswith("/api/"):
         return web.json_response({"error": cause}, status=status)
-    return gallery.page("error.html", status, cause=cause)
+    return render("error.html", status, cause=cause, organiser=not is_for_outsiders(request))

@@ -2,29 +2,18 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any
 from urllib.parse import urlencode
 
 from aiohttp import web
-from jinja2 import ChoiceLoader, PackageLoader
 
-from artjury.exports.page import TEMPLATES
 from artjury.storage.browsing import page_of
 from artjury.storage.listing import Query
 from artjury.web.api import Correction
+from artjury.web.pages import page
 from artjury.web.requests import COUNTS, SERVICE, in_path, query_of, work_of
 from artjury_contracts.styles import Style
 
-_PAGES = TEMPLATES.overlay(
-    loader=ChoiceLoader([PackageLoader("artjury.web"), PackageLoader("artjury.exports")])
-)
-
 routes = web.RouteTableDef()
-
-
-def page(name: str, status: int = 200, **values: Any) -> web.Response:
-    html = _PAGES.get_template(name).render(in_path=in_path, **values)
-    return web.Response(text=html, status=status, content_type="text/html")
 
 
 def _link(query: Query, path: str = "/", **changes: object) -> str:
@@ -40,7 +29,8 @@ async def gallery(request: web.Request) -> web.Response:
     for style, status, works in await request.app[COUNTS].tally():
         styles[style] += works
         statuses[status] += works
-    return page(
+    return await page(
+        request,
         "gallery.html",
         found=await page_of(service.store, query),
         query=query,
@@ -56,8 +46,13 @@ async def show(request: web.Request) -> web.Response:
     work = await work_of(request)
     standings = await request.app[COUNTS].standings(work)
     starting = not request.app[SERVICE].stages.ready()
-    return page(
-        "work.html", work=work, standings=standings, styles=sorted(Style), starting=starting
+    return await page(
+        request,
+        "work.html",
+        work=work,
+        standings=standings,
+        styles=sorted(Style),
+        starting=starting,
     )
 
 

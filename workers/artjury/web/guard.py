@@ -2,7 +2,9 @@
 
 import hmac
 from base64 import b64decode
+from collections.abc import Callable
 from ipaddress import ip_address
+from typing import Any, TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -14,14 +16,30 @@ from artjury_contracts.failures import Misconfigured
 _PROBES = ("/healthz", "/readyz")
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; "
+        "default-src 'none'; img-src 'self' data:; style-src 'self'; script-src 'self'; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
+    # What is deleted here must not live on in a browser.
+    "Cache-Control": "no-store",
 }
+_OWN_ACCESS: set[object] = set()
+
+Checking = TypeVar("Checking", bound=Callable[..., Any])
+
+
+def checks_own_access(handler: Checking) -> Checking:
+    """Marks a handler for outsiders, who have a secret of their own in place of the token."""
+    _OWN_ACCESS.add(handler)
+    return handler
+
+
+def is_for_outsiders(request: web.Request) -> bool:
+    """Goes by the route that matched, so no spelling of a path can borrow another's access."""
+    route = request.match_info.route
+    return route.handler in _OWN_ACCESS or isinstance(route.resource, web.StaticResource)
 
 
 def check_exposure(settings: WebSettings) -> None:
@@ -39,7 +57,7 @@ def guard(token: SecretStr | None) -> Middleware:
             return await handler(request)
         if _is_from_another_site(request):
             raise web.HTTPForbidden(text="Pages on other sites may not use this server.")
-        if token and not hmac.compare_digest(_offered(request), token.get_secret_value().encode()):
+        if token and not (is_for_outsiders(request) or _has_token(request, token)):
             raise web.HTTPUnauthorized(
                 text="Send the token as a bearer token, or in a browser as the password.",
                 headers={"WWW-Authenticate": 'Basic realm="artjury", charset="UTF-8"'},
@@ -79,6 +97,10 @@ def _is_from_another_site(request: web.Request) -> bool:
             return site != "same-origin" and not link
     origin = request.headers.get("Origin")
     return origin is not None and origin.partition("://")[2] != request.host
+
+
+def _has_token(request: web.Request, token: SecretStr) -> bool:
+    return hmac.compare_digest(_offered(request), token.get_secret_value().encode())
 
 
 def _offered(request: web.Request) -> bytes:

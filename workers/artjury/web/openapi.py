@@ -1,101 +1,122 @@
-"""The OpenAPI document. Its schemas are those of the models that the routes use."""
+"""The OpenAPI document, made from the routes. Its schemas are those of the models that they use."""
 
-from functools import cache
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from aiohttp import web
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from artjury.storage.browsing import Page
-from artjury.storage.listing import Query
-from artjury.web.api import EXPORT_TYPES, Accepted, Correction
-from artjury_contracts.evaluation import Evaluation
-from artjury_contracts.upload import Upload
-
 Part = dict[str, Any]
+Answer = type[BaseModel] | str | list[str]
+"""A model, a description where there is no body, or the media types of a file."""
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 _REFERENCE = "#/components/schemas/{model}"
 _TEXT = {"type": "string"}
-_ERROR = {"type": "object", "properties": {"error": _TEXT}, "required": ["error"]}
-_FORM = {
-    "type": "object",
-    "required": ["file"],
-    "properties": {
-        "file": {"type": "string", "format": "binary"},
-        **dict.fromkeys(["id", "style", "category", "tag"], _TEXT),
-        "metadata": {"type": "string", "description": "A JSON object."},
-    },
-    "additionalProperties": {"type": "string", "description": "Kept as metadata."},
-}
+_FILE = {"type": "string", "format": "binary"}
 
 
-def _json(model: type) -> Part:
-    return {"application/json": {"schema": {"$ref": _REFERENCE.format(model=model.__name__)}}}
+class Failure(BaseModel):
+    """The cause."""
+
+    error: str
 
 
-def _in_path(name: str, schema: Part = _TEXT) -> Part:
-    return {"name": name, "in": "path", "required": True, "schema": schema}
+@dataclass(frozen=True)
+class _Operation:
+    summary: str
+    answers: Mapping[int, Answer]
+    body: type[BaseModel] | None
+    form: Mapping[str, str] | None
+    query: type[BaseModel] | None
 
 
-def _operation(name: str, summary: str, answers: Part, body: Part | None = None) -> Part:
-    failure = {"description": "The cause.", "content": {"application/json": {"schema": _ERROR}}}
-    operation = {
-        "operationId": name,
-        "summary": summary,
-        "responses": answers | {"default": failure},
-    }
-    return operation | ({"requestBody": {"required": True, "content": body}} if body else {})
+_OPERATIONS: dict[object, _Operation] = {}
 
 
-def _ok(content: Part) -> Part:
-    return {"200": {"description": "OK", "content": content}}
+def described(
+    summary: str,
+    *,
+    answers: Mapping[int, Answer],
+    body: type[BaseModel] | None = None,
+    form: Mapping[str, str] | None = None,
+    query: type[BaseModel] | None = None,
+) -> Callable[[Handler], Handler]:
+    """Puts a handler in the document. `form` says what each field beside `file` means."""
+
+    def register(handler: Handler) -> Handler:
+        _OPERATIONS[handler] = _Operation(summary, answers, body, form, query)
+        return handler
+
+    return register
 
 
-def _paths(filters: list[Part]) -> Part:
-    accepted = {"202": {"description": "It will survive a restart.", "content": _json(Accepted)}}
-    deleted = {"204": {"description": "Deleted."}, "202": {"description": "It will be deleted."}}
-    bodies = _json(Upload) | {"multipart/form-data": {"schema": _FORM}}
-    files = _ok({kind: {} for kind in EXPORT_TYPES.values()})
-    return {
-        "/api/evaluations": {
-            "post": _operation("submit", "Evaluate a picture", accepted, bodies),
-            "get": _operation("find", "List a page", _ok(_json(Page))) | {"parameters": filters},
-        },
-        "/api/evaluations/{id}": {
-            "parameters": [_in_path("id")],
-            "get": _operation("read", "One evaluation", _ok(_json(Evaluation))),
-            "patch": _operation("correct", "Evaluate it again", accepted, _json(Correction)),
-            "delete": _operation("delete", "Delete it, its picture and its answers", deleted),
-        },
-        "/api/renditions/{sha256}.jpg": {
-            "parameters": [_in_path("sha256")],
-            "get": _operation("rendition", "The picture as scored", _ok({"image/jpeg": {}})),
-        },
-        "/api/export.{format}": {
-            "parameters": [_in_path("format", {"enum": list(EXPORT_TYPES)}), *filters],
-            "get": _operation("export", "All that match, unless `limit` is given", files),
-        },
-    }
-
-
-@cache
-def document() -> Part:
-    models: list[type[BaseModel]] = [Accepted, Correction, Evaluation, Page, Query, Upload]
-    _, found = models_json_schema([(one, "validation") for one in models], ref_template=_REFERENCE)
-    filters = found["$defs"].pop("Query")["properties"]
+def document(routes: Iterable[web.AbstractRoute]) -> Part:
+    paths: dict[str, Part] = {}
+    models: set[type[BaseModel]] = {Failure}
+    for route in routes:
+        if route.resource and route.method != "HEAD" and (one := _OPERATIONS.get(route.handler)):
+            path = route.resource.canonical
+            item = paths.setdefault(path, {"parameters": _in_path(path)})
+            item[route.method.lower()] = {"operationId": route.handler.__name__} | _operation(one)
+            models.update(m for m in (one.body, *one.answers.values()) if isinstance(m, type))
+    schemas = _schemas(models)
     return {
         "openapi": "3.1.0",
         "info": {"title": "artjury", "version": version("artjury")},
-        "paths": _paths([{"name": n, "in": "query", "schema": s} for n, s in filters.items()]),
+        "paths": paths,
         "security": [{}, {"token": []}],
         "components": {
-            "schemas": found["$defs"],
+            "schemas": schemas,
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
 
 
-async def serve_document(request: web.Request) -> web.Response:
-    return web.json_response(document())
+def _schemas(models: Iterable[type[BaseModel]]) -> Part:
+    _, found = models_json_schema([(one, "validation") for one in models], ref_template=_REFERENCE)
+    return dict(found["$defs"])
+
+
+def _operation(operation: _Operation) -> Part:
+    answers = {str(status): _answer(answer) for status, answer in operation.answers.items()}
+    part: Part = {
+        "summary": operation.summary,
+        "responses": answers | {"default": _answer(Failure)},
+    }
+    bodies = _json(operation.body) if operation.body else {}
+    if operation.form is not None:
+        fields = {name: _TEXT | {"description": text} for name, text in operation.form.items()}
+        form = {"type": "object", "required": ["file"], "properties": {"file": _FILE, **fields}}
+        bodies["multipart/form-data"] = {"schema": form}
+    if bodies:
+        part["requestBody"] = {"required": True, "content": bodies}
+    if operation.query:
+        part["parameters"] = _in_query(operation.query)
+    return part
+
+
+def _answer(answer: Answer) -> Part:
+    if isinstance(answer, str):
+        return {"description": answer}
+    if isinstance(answer, list):
+        return {"description": "The file.", "content": {kind: {} for kind in answer}}
+    return {"description": answer.__doc__ or "OK", "content": _json(answer)}
+
+
+def _json(model: type[BaseModel]) -> Part:
+    return {"application/json": {"schema": {"$ref": _REFERENCE.format(model=model.__name__)}}}
+
+
+def _in_path(path: str) -> list[Part]:
+    names = re.findall(r"{(\w+)}", path)
+    return [{"name": name, "in": "path", "required": True, "schema": _TEXT} for name in names]
+
+
+def _in_query(model: type[BaseModel]) -> list[Part]:
+    fields = model.model_json_schema(ref_template=_REFERENCE)["properties"]
+    return [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
