@@ -10,7 +10,15 @@ from artjury_contracts.evidence import Evidence, Feedback
 from artjury_contracts.flags import Flag
 from artjury_contracts.jury import Jury
 from artjury_contracts.styles import Principle, Style
-from artjury_contracts.upload import DEFAULT_COLLECTION, CollectionName, Contract, Id, Sending
+from artjury_contracts.upload import (
+    DEFAULT_COLLECTION,
+    Audience,
+    CollectionName,
+    Contract,
+    Id,
+    Sending,
+    Sha256,
+)
 
 Share = Annotated[float, Field(ge=0, le=1)]
 OutOf10 = Annotated[float, Field(ge=0, le=10)]
@@ -20,12 +28,14 @@ SubScores = Annotated[dict[Principle, OutOf100], Field(min_length=len(Principle)
 
 Basis = Literal["human-rated", "model-labelled"]
 Status = Literal["pending", "complete", "partial", "failed"]
+Apart = Literal["ineligible", "blank", "not_artwork"]
+Editable = Literal["metadata", "style", "critique", "feedback", "flags"]
 
 
 class Image(Contract):
     """The hash names the rendition. Width and height are those of the upright original."""
 
-    sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    sha256: Sha256
     width: int = Field(gt=0)
     height: int = Field(gt=0)
 
@@ -106,6 +116,24 @@ class Error(Contract):
     cause: str
 
 
+class Rank(Contract):
+    """Equal scores share a rank, and count half each towards the percentile."""
+
+    rank: int
+    among: int
+    percentile: float
+
+
+class Ranks(Contract):
+    """Each is within the work's collection."""
+
+    aansps: Rank | None = Field(default=None, description="Among works of one checkpoint.")
+    aansps_in_style: Rank | None = Field(default=None, description="And of one style.")
+    aeki: Rank | None = Field(default=None, description="Among works of one critic and weights.")
+    apart: Apart | None = Field(default=None, description="Why this work has no rank.")
+    left_out: int = Field(default=0, description="How many works of the collection stand apart.")
+
+
 class Evaluation(Contract):
     schema_version: Literal[1] = 1
     id: Id
@@ -113,7 +141,12 @@ class Evaluation(Contract):
     collection: CollectionName = DEFAULT_COLLECTION
     source: str | None = Field(default=None, description="Null until the upload is announced.")
     tag: str | None = None
-    status: Status = "pending"
+    digest: Sha256 | None = Field(default=None, description="Of the file, if the upload gave it.")
+    audience: Audience | None = Field(default=None, description="If the upload named one.")
+    status: Status = Field(default="pending", description="Of the latest sending.")
+    earlier: Sending | None = Field(
+        default=None, description="Set if the results, or one half, are of this earlier sending."
+    )
     image: Image | None = None
     style: StyleAnchor | None = None
     aeki: Aeki | None = None
@@ -125,6 +158,9 @@ class Evaluation(Contract):
     jury: Jury | None = Field(
         default=None, description="Given by the HTTP API and exports, once there are marks."
     )
+    ranks: Ranks | None = Field(default=None, description="Given by the HTTP API and exports.")
+    ineligible: str | None = Field(default=None, description="The reason that a person gave.")
+    edited: list[Editable] = Field(default=[], description="What people have changed.")
     errors: list[Error] = []
     metadata: dict[str, JsonValue] = {}
     finished_at: datetime | None = None

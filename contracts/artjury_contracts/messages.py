@@ -84,6 +84,7 @@ class Ingested(Message):
     category: Category | None = None
     medium: str | None = None
     readership: Readership = Readership()
+    keep_critique: bool = False
 
 
 class Styled(Message):
@@ -99,6 +100,7 @@ class Styled(Message):
     evidence: Evidence | None = None
     flags: list[Flag] = []
     fingerprint: str | None = Field(default=None, description="For finding duplicates.")
+    keep_critique: bool = False
 
 
 class Prompted(Message):
@@ -111,6 +113,7 @@ class Prompted(Message):
     readership: Readership = Readership()
     embedding: Embedding | None = None
     evidence: Evidence | None = None
+    keep_critique: bool = False
 
 
 class Announced(Message):
@@ -123,7 +126,7 @@ class Announced(Message):
 
 
 class Critiqued(Message):
-    """The AEKI half. It has no critique when the provider is `none`."""
+    """The AEKI half. It has no critique if no LVLM was asked."""
 
     topic = Topic.OUTCOMES
     kind: Literal["critiqued"] = "critiqued"

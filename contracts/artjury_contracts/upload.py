@@ -70,8 +70,12 @@ def _storable(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
     return metadata
 
 
+Metadata = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
 class Upload(Contract):
-    """A request to evaluate one picture. Sending an id again replaces its evaluation."""
+    """A request to evaluate one picture. A later sending of an id follows the earlier ones."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -92,11 +96,17 @@ class Upload(Contract):
     )
     style: Style | None = Field(default=None, description="Overrides the style model.")
     category: Category | None = Field(default=None, description="Overrides the category model.")
-    metadata: Annotated[dict[str, JsonValue], AfterValidator(_storable)] = Field(
+    metadata: Metadata = Field(
         default_factory=dict, description="Kept with the evaluation. No model sees it."
     )
     tag: str | None = Field(
         default=None, max_length=256, description="Echoed, to tell sendings of one id apart."
+    )
+    digest: Sha256 | None = Field(
+        default=None, description="SHA-256 of the file, by which it is known if it comes again."
+    )
+    keep_critique: bool = Field(
+        default=False, description="Ask no LVLM, and keep the stored critique of this picture."
     )
     problem: str | None = Field(
         default=None, description="Why the sender knows that it must fail, as a row with no file."
