@@ -7,10 +7,10 @@ from artjury_contracts.failures import Misconfigured
 def test_flags_win_over_the_environment_and_that_over_the_file(tmp_path, monkeypatch):
     saved = '[lvlm]\r\nprovider = "qwen"\r\nmodel = "file"\r\nconcurrency = 3\r\n'
     (tmp_path / "artjury.toml").write_text(saved, "utf-8-sig")
-    monkeypatch.setenv("ARTJURY_LVLM__PROVIDER", "gemini")
+    monkeypatch.setenv("ARTJURY_LVLM__TIMEOUT", "5")
     monkeypatch.setenv("ARTJURY_LVLM__MODEL", "environment")
-    lvlm = load_settings(lvlm={"provider": "openai", "model": None}).lvlm
-    assert (lvlm.provider, lvlm.model, lvlm.concurrency) == ("openai", "environment", 3)
+    lvlm = load_settings(lvlm={"timeout": 7, "model": None}).lvlm
+    assert (lvlm.timeout, lvlm.model, lvlm.concurrency) == (7, "environment", 3)
 
 
 @pytest.mark.parametrize(

@@ -138,8 +138,11 @@ def test_a_damaged_reply_is_valid_or_refused_and_never_a_crash(at, lost, noise):
 def least_instance(schema):
     """Also checks that the schema keeps to what every provider accepts."""
     assert schema.keys() <= {"type", "enum", "properties", "required", "additionalProperties"}
+    assert len(schema.get("enum", [])) < 50
     if schema["type"] != "object":
-        return schema.get("enum", [{"string": "Words.", "number": 0}.get(schema["type"])])[0]
+        return schema.get(
+            "enum", [{"string": "Words.", "integer": 0, "number": 0}.get(schema["type"])]
+        )[0]
     assert schema["required"] == list(schema["properties"])
     assert schema["additionalProperties"] is False
     return {key: least_instance(inner) for key, inner in schema["properties"].items()}

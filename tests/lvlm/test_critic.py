@@ -14,11 +14,19 @@ from PIL import Image
 
 from artjury.lvlm.critic import Refused
 from artjury.runtime.retry import TriesUsedUp
+from artjury.runtime.waits import current_waits
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed
 from artjury_loadtest.standin.faults import Fault
 from artjury_loadtest.standin.server import StandIn, at_random
 
-LASTING = [Fault.BAD_KEY, Fault.UNKNOWN_MODEL, Fault.BAD_PARAMETER, Fault.NO_CREDIT]
+LASTING = [
+    Fault.BAD_KEY,
+    Fault.UNKNOWN_MODEL,
+    Fault.BAD_PARAMETER,
+    Fault.NO_CREDIT,
+    Fault.SPENDING_CAP,
+    Fault.PREPAID_SPENT,
+]
 
 
 async def test_a_critique_says_who_answered_and_what_it_took(rig, provider):
@@ -64,6 +72,45 @@ async def test_a_cut_off_answer_is_asked_for_again_with_more_room(rig, provider)
     await rig.critique(await rig.critic(provider, max_tokens=777))
     assert "cut off" in rig.asked[1].prompt
     assert ": 1554" in str(rig.asked[1].body)
+
+
+async def test_a_model_that_thinks_is_cut_off_once_and_then_has_room(rig, provider):
+    rig.script(Fault.THINKS_ON)
+    critic = await rig.critic(provider, max_tokens=777)
+    assert [(await rig.critique(critic, number)).call.tries for number in (0, 1)] == [2, 1]
+    assert ": 3108" in str(rig.asked[2].body)
+
+
+async def test_endless_thinking_is_paid_for_twice_and_named(rig, provider):
+    rig.script(then=Fault.THINKS_ON)
+    with pytest.raises(BadItem, match="thinking used up 16,384 tokens"):
+        await rig.critique(await rig.critic(provider))
+    assert len(rig.asked) == 2
+
+
+@pytest.mark.parametrize("fault", [Fault.THINK_TAGS, Fault.IN_REASONING])
+async def test_an_answer_among_thoughts_is_taken_at_once(rig, fault):
+    rig.script(fault)
+    assert (await rig.critique(await rig.critic())).call.tries == 1
+
+
+@pytest.mark.parametrize("provider", ["openai", "qwen", "anthropic"])
+async def test_a_moderated_picture_goes_to_the_fallback(rig, provider):
+    rig.script(Fault.MODERATED)
+    critic = await rig.critic(provider, fallback=rig.settings("gemini"))
+    assert (await rig.critique(critic)).provider == "gemini"
+
+
+async def test_a_wait_for_the_quota_is_shown_with_its_cause(rig):
+    rig.server.quota, rig.server.window = 0, 7
+    critic = await rig.critic()
+    for number in range(3):
+        with pytest.raises(Throttled):
+            await rig.critique(critic, number)
+    held = asyncio.create_task(rig.critique(critic, 3))
+    await asyncio.sleep(0.3)
+    assert "Rate limit reached" in current_waits()[0].cause
+    held.cancel()
 
 
 async def test_nonsense_is_paid_for_a_bounded_number_of_times_and_gives_no_score(rig):
@@ -197,12 +244,6 @@ async def test_a_plain_question_gets_the_first_reply_as_it_came(rig):
 async def test_a_picture_is_padded_where_it_would_be_cropped_or_refused(rig, model, size, sent):
     await (await rig.critic(model=model)).critique(rig.picture(size=size), rig.instruction)
     assert Image.open(io.BytesIO(base64.b64decode(rig.asked[0].picture))).size == sent
-
-
-async def test_the_usual_variable_gives_the_key(rig, monkeypatch):
-    monkeypatch.setenv("GEMINI_API_KEY", "from-the-environment\n")
-    await rig.critique(await rig.critic("gemini", api_key=None))
-    assert rig.asked[0].key == "from-the-environment"
 
 
 async def test_extra_parameters_are_merged_into_the_request(rig):

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from multidict import CIMultiDict
 from pydantic import ValidationError
 
-from artjury.lvlm.hosted.error_responses import read_error_response, usual_failure
+from artjury.lvlm.hosted.address import with_defaults
+from artjury.lvlm.hosted.error_responses import late_error, read_error_response, usual_failure
 from artjury.lvlm.hosted.providers import PROVIDERS, gemini, openai
 from artjury.lvlm.hosted.wire import ModelInput, Refused, Rejected
 from artjury.settings.load import load_settings
@@ -42,7 +43,58 @@ def test_each_provider_is_asked_for_structured_output_in_its_own_way():
 
 def test_a_temperature_is_sent_only_if_one_is_set(provider):
     assert "temperature" not in str(body_for(provider))
-    assert "'temperature': 0.0" in str(body_for(provider, temperature=0))
+    sent = "'temperature': 0.0" in str(body_for(provider, temperature=0))
+    assert sent == (provider != "anthropic")
+
+
+def test_gemini_is_asked_to_think_little_unless_the_user_chooses():
+    def thinking(**endpoint):
+        return body_for("gemini", **endpoint)["generationConfig"].get("thinkingConfig")
+
+    assert thinking(model="gemini-3.8-flash") == {"thinkingLevel": "low"}
+    assert thinking(model="gemini-2.5-flash") is None
+    own = {"generationConfig": {"thinkingConfig": {"thinkingBudget": 0}}}
+    assert thinking(model="gemini-3.8-flash", extra_body=own) is None
+
+
+@pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ({"content": '<think>{"a": 1}</think>\n{"a": 2}'}, '{"a": 2}'),
+        ({"content": 'The opening tag was in the prompt. {"a": 1}</think>{"a": 2}'}, '{"a": 2}'),
+        ({"content": None, "reasoning_content": '{"a": 2}'}, '{"a": 2}'),
+        ({"content": '{"a": 2}', "reasoning": '{"a": 1}'}, '{"a": 2}'),
+    ],
+)
+def test_thinking_is_no_part_of_an_answer_unless_it_is_all_there_is(message, text):
+    assert openai.reply(json.dumps({"choices": [{"message": message}]})).text == text
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ({"error": {"code": 502, "message": "Provider returned error"}}, TryFailed),
+        ({"error": {"code": 429, "message": "Rate limited upstream"}}, Throttled),
+        ({"error": {"code": 402, "message": "Insufficient credits"}}, Misconfigured),
+        ({"choices": [{"finish_reason": "error", "error": {"code": 502}}]}, TryFailed),
+    ],
+)
+def test_an_error_under_status_200_is_read_by_its_own_code(body, kind):
+    assert type(failure_of("openai", 200, json.loads(late_error(json.dumps(body))))) is kind
+    assert late_error(b'{"error": null, "choices": [{"message": {}}]}') is None
+
+
+@pytest.mark.parametrize(
+    ("given", "used"),
+    [
+        ("https://studio.openai.azure.com/", "https://studio.openai.azure.com/openai/v1"),
+        ("https://openrouter.ai", "https://openrouter.ai/api/v1"),
+        ("http://127.0.0.1:11434", "http://127.0.0.1:11434/v1"),
+        ("https://gateway.example/openai", "https://gateway.example/openai"),
+    ],
+)
+def test_a_bare_host_gets_the_path_that_it_serves(given, used):
+    assert with_defaults(Endpoint(provider="openai", base_url=given)).base_url == used
 
 
 def test_the_token_limit_has_the_name_that_the_server_reads():
@@ -59,6 +111,8 @@ def test_the_token_limit_has_the_name_that_the_server_reads():
         ("openai", 400, {"error": {"code": "unsupported_parameter"}}, Misconfigured),
         ("openai", 400, {"error": {"code": "content_policy_violation"}}, Refused),
         ("openai", 404, {"error": "model 'llava' not found"}, Misconfigured),
+        ("openai", 403, {"error": {"metadata": {"flagged_input": "..."}}}, Refused),
+        ("openai", 403, {"error": {"message": "Key limit exceeded"}}, Misconfigured),
         ("openai", 307, "", Misconfigured),
         ("openai", 408, None, TryFailed),
         ("qwen", 429, {"error": {"code": "insufficient_quota"}}, Throttled),

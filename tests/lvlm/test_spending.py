@@ -4,10 +4,12 @@ import asyncio
 
 import pytest
 
-from artjury.lvlm.hosted.spending import Spending
-from artjury_contracts.failures import Misconfigured, TryFailed
+from artjury.lvlm.hosted.spending import Account, Spending
+from artjury.runtime.lanes import LANE
+from artjury_contracts.failures import Misconfigured, Throttled, TryFailed
 from artjury_loadtest.standin.faults import Fault
 
+FLEX = ["openai", "gemini"]
 PRICES = {"input_price": 2, "output_price": 10, "max_tokens": 300}
 
 
@@ -28,10 +30,58 @@ async def test_three_workers_stop_at_the_cap_and_go_on_once_it_is_raised(rig):
         with pytest.raises(Misconfigured, match=r"spending cap of 0\.1 is reached"):
             await critic.probe()
 
-    raised = await rig.critic(**PRICES, spending_cap=1)
-    await raised.probe()
-    await asyncio.gather(*(rig.critique(raised, number) for number in range(60)))
+    await Account(rig.store, "live", None).set_cap(1)
+    await critics[0].probe()
+    await asyncio.gather(*(rig.critique(critics[0], number) for number in range(60)))
     assert len(rig.asked) == 60
+
+
+async def in_backfill(work):
+    async def run():
+        LANE.set("backfill")
+        return await work
+
+    return await asyncio.create_task(run())
+
+
+async def test_a_backfill_at_its_cap_holds_up_no_live_critique(rig):
+    critic = await rig.critic(**PRICES, spending_cap=1)
+    for attempt in (rig.critique(critic), critic.probe()):
+        with pytest.raises(Misconfigured, match="--backfill-cap"):
+            await in_backfill(attempt)
+    await critic.probe()
+    await rig.critique(critic, 1)
+    await Account(rig.store, "backfill", None).set_cap(1)
+    await in_backfill(rig.critique(critic))
+    assert await spent(rig) == pytest.approx(0.004)
+
+
+async def test_a_backfill_pays_half_where_there_is_a_flex_tier(rig, provider):
+    critic = await rig.critic(provider, **PRICES)
+    backfilled, live = await in_backfill(rig.critique(critic)), await rig.critique(critic, 1)
+    assert live.call.cost == pytest.approx(0.004)
+    assert backfilled.call.cost == pytest.approx(0.002 if provider in FLEX else 0.004)
+    assert (await rig.critique(critic)).call.cached
+
+
+@pytest.mark.parametrize("provider", FLEX)
+async def test_a_model_with_no_flex_tier_is_asked_in_the_usual_one(rig, provider):
+    critic = await rig.critic(provider, **PRICES)
+    rig.script(Fault.NO_FLEX)
+    for number in (0, 1):
+        critique = await in_backfill(rig.critique(critic, number))
+        assert critique.call.cost == pytest.approx(0.004)
+
+
+@pytest.mark.parametrize("provider", FLEX)
+async def test_a_full_flex_tier_costs_no_try_and_slows_no_live_call(rig, provider):
+    critic = await rig.critic(provider)
+    rig.script(*[Fault.FLEX_FULL] * 15)
+    async with asyncio.timeout(10):
+        for number in range(15):
+            with pytest.raises(Throttled, match="flex tier has no room"):
+                await in_backfill(rig.critique(critic, number))
+        await rig.critique(critic)
 
 
 async def test_cached_answers_are_served_at_the_cap(rig):
@@ -41,7 +91,13 @@ async def test_cached_answers_are_served_at_the_cap(rig):
 
 @pytest.mark.parametrize(
     ("fault", "billed"),
-    [(Fault.DROPPED, True), (Fault.EMPTY, True), (Fault.HTML, False), (Fault.OVERLOADED, False)],
+    [
+        (Fault.LATE_ERROR, False),
+        (Fault.DROPPED, True),
+        (Fault.EMPTY, True),
+        (Fault.HTML, False),
+        (Fault.OVERLOADED, False),
+    ],
 )
 async def test_a_reply_that_was_lost_is_taken_to_be_billed(rig, fault, billed):
     rig.script(fault)

@@ -10,6 +10,7 @@ from collections import deque
 import pytest
 
 from artjury.lvlm.hosted.throttle import Throttle
+from artjury.runtime.lanes import LANE
 from artjury_contracts.failures import Throttled
 
 
@@ -118,3 +119,23 @@ def test_callers_start_in_order_and_within_both_limits(simulate):
     assert list(starts) == list(range(40))
     assert all(starts[number + 1] - starts[number] >= 0.1 for number in range(39))
     assert all(starts[number + 3] - starts[number] >= 1 for number in range(37))
+
+
+def test_live_calls_go_first_and_a_backfill_uses_the_rest_of_the_quota(simulate):
+    throttle, waits = Throttle(concurrency=8, per_minute=120), {"live": [], "backfill": []}
+
+    async def call(lane, after):
+        LANE.set(lane)
+        await asyncio.sleep(after)
+        asked = time.monotonic()
+        async with throttle.turn():
+            waits[lane].append(time.monotonic() - asked)
+            await asyncio.sleep(1)
+
+    async def call_all():
+        backfill = [call("backfill", 0) for _ in range(100)]
+        await asyncio.gather(*backfill, *(call("live", 3.1 * number) for number in range(1, 11)))
+
+    simulate(call_all())
+    assert max(waits["live"]) < 1.1
+    assert max(waits["backfill"]) < 1.1 * 110 / 2

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import json
 
-from artjury.lvlm.hosted import spending
+from artjury.lvlm.hosted.spending import Account
 from artjury.stages.resources import Resources
 from artjury.storage.browsing import every
 from artjury.storage.listing import Query
@@ -92,9 +92,8 @@ async def quota(fixture: DrillFixture) -> Figures:
     await asyncio.sleep(5)
     billed = standin.counts["ok"] * _COST
     async with Resources(fixture.fleet.settings) as resources:
-        booked = (await resources.store.read_value(spending.KEY)).value["spent"]
-    await asyncio.gather(*(critic.stop() for critic in critics))
-    await fixture.start("critique", **_PRICES, **{_CAP: str(2 * cap)}, count=3)
+        booked = (await (account := Account(resources.store, "live", cap)).ledger()).spent
+        await account.set_cap(2 * cap)
     used, throttled = settled["ok"] / 1200, settled["over_quota"] / settled.total()
     return unfinished(await backfill) | {
         "share of the quota used": (used, used >= 0.85),

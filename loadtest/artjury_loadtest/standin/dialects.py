@@ -11,13 +11,15 @@ from artjury_loadtest.standin.faults import Fault
 Json = dict[str, Any]
 MODEL = "stand-in"
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 200
+_CUT_OFF = (Fault.TRUNCATED, Fault.THINKS_ON)
 
 
 class Dialect(NamedTuple):
     route: str
     read: Callable[[Json], tuple[str, str]]
     """The prompt, and the picture in base64. Raises `LookupError` on a request of another form."""
-    answer: Callable[[str, Fault | None], Json]
+    answer: Callable[[str, Fault | None, Json], Json]
+    """From the text, the fault and the request."""
     errors: dict[Fault, tuple[int, str, str]]
     """The status, the code and the message."""
     error: Callable[[int, str, str, float], web.Response]
@@ -36,13 +38,24 @@ def _read_chat(body: Json) -> tuple[str, str]:
     return parts["text"], parts["image_url"]["url"].split("data:image/jpeg;base64,")[1]
 
 
-def _answer_chat(text: str, fault: Fault | None) -> Json:
+def _answer_chat(text: str, fault: Fault | None, request: Json) -> Json:
+    if fault == Fault.LATE_ERROR:
+        return {"error": {"code": 502, "message": "Provider returned error"}}
     message = {"role": "assistant", "content": text, "refusal": None}
     if fault == Fault.REFUSAL:
         message |= {"content": None, "refusal": "I can't assist with that."}
-    choice = {"message": message, "finish_reason": "length" if fault == Fault.TRUNCATED else "stop"}
+    elif fault == Fault.THINK_TAGS:
+        message["content"] = f'<think>Perhaps {{"Sub_Scores": {{}}, "Style": ""}}</think>{text}'
+    elif fault in (Fault.IN_REASONING, Fault.THINKS_ON):
+        message |= {"content": "", "reasoning": text if fault == Fault.IN_REASONING else "Hm."}
+    choice = {"message": message, "finish_reason": "length" if fault in _CUT_OFF else "stop"}
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
-    return {"model": MODEL, "choices": [] if fault == Fault.EMPTY else [choice], "usage": usage}
+    return {
+        "model": MODEL,
+        "choices": [] if fault == Fault.EMPTY else [choice],
+        "usage": usage,
+        "service_tier": request.get("service_tier", "default"),
+    }
 
 
 def _error_chat(status: int, code: str, message: str, wait: float) -> web.Response:
@@ -55,17 +68,22 @@ def _read_gemini(body: Json) -> tuple[str, str]:
     return parts["text"], parts["inlineData"]["data"]
 
 
-def _answer_gemini(text: str, fault: Fault | None) -> Json:
-    usage = {"promptTokenCount": INPUT_TOKENS, "thoughtsTokenCount": OUTPUT_TOKENS // 2}
+def _answer_gemini(text: str, fault: Fault | None, request: Json) -> Json:
+    usage = {
+        "promptTokenCount": INPUT_TOKENS,
+        "thoughtsTokenCount": OUTPUT_TOKENS // 2,
+        "serviceTier": request.get("serviceTier", "standard"),
+    }
     body: Json = {"modelVersion": MODEL, "usageMetadata": usage}
     if fault == Fault.REFUSAL:
         return body | {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}
-    if fault == Fault.TRUNCATED:
+    if fault == Fault.THINKS_ON:
         return body | {"candidates": [{"content": {"role": "model"}, "finishReason": "MAX_TOKENS"}]}
     if fault == Fault.EMPTY:
         return body
     usage["candidatesTokenCount"] = OUTPUT_TOKENS // 2
-    return body | {"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": "STOP"}]}
+    ending = "MAX_TOKENS" if fault == Fault.TRUNCATED else "STOP"
+    return body | {"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": ending}]}
 
 
 def _error_gemini(status: int, code: str, message: str, wait: float) -> web.Response:
@@ -82,16 +100,23 @@ def _error_gemini(status: int, code: str, message: str, wait: float) -> web.Resp
 
 
 def _read_anthropic(body: Json) -> tuple[str, str]:
+    if "temperature" in body:
+        raise LookupError("temperature")
     parts = _parts(body["messages"][0]["content"])
     return parts["text"], parts["source"]["data"]
 
 
-def _answer_anthropic(text: str, fault: Fault | None) -> Json:
+def _answer_anthropic(text: str, fault: Fault | None, _: Json) -> Json:
     blocks = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": text}]
-    endings: dict[Fault | None, str] = {Fault.REFUSAL: "refusal", Fault.TRUNCATED: "max_tokens"}
+    endings: dict[Fault | None, str] = {
+        Fault.REFUSAL: "refusal",
+        Fault.TRUNCATED: "max_tokens",
+        Fault.THINKS_ON: "max_tokens",
+    }
+    kept: dict[Fault | None, int] = {Fault.REFUSAL: 0, Fault.EMPTY: 0, Fault.THINKS_ON: 1}
     return {
         "model": MODEL,
-        "content": [] if fault in (Fault.REFUSAL, Fault.EMPTY) else blocks,
+        "content": blocks[: kept.get(fault)],
         "stop_reason": endings.get(fault, "end_turn"),
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
     }
@@ -112,12 +137,19 @@ _OPENAI_ERRORS = {
     Fault.UNKNOWN_MODEL: (404, "model_not_found", "The model does not exist."),
     Fault.BAD_PARAMETER: (400, "unsupported_value", "'temperature' is not supported."),
     Fault.NO_CREDIT: (429, "insufficient_quota", _QUOTA),
+    Fault.SPENDING_CAP: (429, "project_spend_limit_exceeded", "The project's limit is reached."),
+    Fault.PREPAID_SPENT: (402, "payment_required", "Insufficient credits."),
+    Fault.MODERATED: (403, "forbidden", "This model requires moderation. Your input was flagged."),
+    Fault.FLEX_FULL: (429, "resource_unavailable", "Resource unavailable."),
+    Fault.NO_FLEX: (400, "invalid_request_error", "Unsupported service_tier: flex"),
 }
 _QWEN_ERRORS = _OPENAI_ERRORS | {
     Fault.THROTTLED: (429, "insufficient_quota", _QUOTA),
     Fault.REFUSAL: (400, "data_inspection_failed", "Input data may contain inappropriate content."),
     Fault.BAD_PARAMETER: (400, "invalid_parameter_error", "'temperature' is out of range."),
     Fault.NO_CREDIT: (400, "Arrearage", "Access denied: the account is not in good standing."),
+    Fault.SPENDING_CAP: (403, "AllocationQuota.FreeTierOnly", "The free tier is used up."),
+    Fault.MODERATED: (400, "data_inspection_failed", "Output data may be inappropriate."),
 }
 _GEMINI_ERRORS = {
     Fault.SERVER_ERROR: (500, "INTERNAL", "An internal error has occurred."),
@@ -128,6 +160,10 @@ _GEMINI_ERRORS = {
     Fault.UNKNOWN_MODEL: (404, "NOT_FOUND", "The model is not found."),
     Fault.BAD_PARAMETER: (400, "INVALID_ARGUMENT", "'temperature' is out of range."),
     Fault.NO_CREDIT: (429, "PerDay", _QUOTA),
+    Fault.SPENDING_CAP: (429, "", "Your project has exceeded its monthly spending cap."),
+    Fault.PREPAID_SPENT: (429, "", "Your prepayment credits are depleted."),
+    Fault.FLEX_FULL: (503, "UNAVAILABLE", "The model is overloaded."),
+    Fault.NO_FLEX: (400, "INVALID_ARGUMENT", "The flex tier is not supported for this model."),
 }
 _ANTHROPIC_ERRORS = {
     Fault.SERVER_ERROR: (500, "api_error", "Internal server error."),
@@ -138,6 +174,9 @@ _ANTHROPIC_ERRORS = {
     Fault.UNKNOWN_MODEL: (404, "not_found_error", "No such model."),
     Fault.BAD_PARAMETER: (400, "invalid_request_error", "'temperature' is deprecated."),
     Fault.NO_CREDIT: (400, "invalid_request_error", "Your credit balance is too low."),
+    Fault.SPENDING_CAP: (429, "contract_spend_limit_reached", "The spend limit is reached."),
+    Fault.PREPAID_SPENT: (402, "billing_error", "There is a problem with your payment."),
+    Fault.MODERATED: (400, "invalid_request_error", "Output blocked by content filtering policy"),
 }
 
 DIALECTS = {

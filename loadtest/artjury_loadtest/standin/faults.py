@@ -23,6 +23,9 @@ class Fault(StrEnum):
     WORD_FOR_SCORE = auto()
     OUT_OF_RANGE = auto()
     WRONG_STYLE = auto()
+    THINK_TAGS = auto()
+    IN_REASONING = auto()
+    LATE_ERROR = auto()
     # Trying again does not cure these.
     REFUSAL = auto()
     PROSE_REFUSAL = auto()
@@ -31,6 +34,13 @@ class Fault(StrEnum):
     UNKNOWN_MODEL = auto()
     BAD_PARAMETER = auto()
     NO_CREDIT = auto()
+    SPENDING_CAP = auto()
+    PREPAID_SPENT = auto()
+    MODERATED = auto()
+    THINKS_ON = auto()
+    # These are for calls in the flex tier.
+    FLEX_FULL = auto()
+    NO_FLEX = auto()
 
 
 PASSING = tuple(Fault)[: tuple(Fault).index(Fault.REFUSAL)]

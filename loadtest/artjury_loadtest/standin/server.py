@@ -80,7 +80,8 @@ class StandIn:
             return web.Response(text="<html><h1>Sign in</h1></html>", content_type="text/html")
         if fault == Fault.DROPPED:
             return await _broken_off(request)
-        return web.json_response(dialect.answer(answer(asked.prompt, asked.picture, fault), fault))
+        text = answer(asked.prompt, asked.picture, fault)
+        return web.json_response(dialect.answer(text, fault, body))
 
     def _over_quota(self) -> float:
         """Seconds until there is room, or 0 if this call has been given it."""

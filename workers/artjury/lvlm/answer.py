@@ -73,9 +73,9 @@ def answer_format(style: Style | None) -> str:
 
 
 def critique_schema(style: Style | None) -> dict[str, Any]:
-    """It has no references and no bounds: an enum is the one range that every provider takes."""
+    """It has no references, bounds or large enums, each of which some provider refuses."""
     echo = {"Style_Anchor": {"type": "string", "enum": [STYLE_NAMES[style]]}} if style else {}
-    scores = {key: {"type": "integer", "enum": list(range(101))} for key in SCORE_KEYS.values()}
+    scores = {key: {"type": "integer"} for key in SCORE_KEYS.values()}
     return _object(**echo, Sub_Scores=_object(**scores), Professional_Critique={"type": "string"})
 
 

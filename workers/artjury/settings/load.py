@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ from pydantic_settings import (
 )
 
 from artjury.settings.aeki import AekiSettings
-from artjury.settings.lvlm import LvlmSettings
+from artjury.settings.lvlm import LvlmSettings, overlaid
 from artjury.settings.models import ModelSettings
 from artjury.settings.runtime import KafkaSettings, WorkerSettings
 from artjury.settings.section import SettingsSection
@@ -65,7 +66,8 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         saved = tomllib.loads(FILE.read_text("utf-8-sig")) if FILE.exists() else {}
-        return init_settings, env_settings, InitSettingsSource(settings_cls, saved)
+        merged = reduce(overlaid, [saved, env_settings(), init_settings()])
+        return (InitSettingsSource(settings_cls, merged),)
 
 
 def load_settings(**flags: dict[str, Any]) -> Settings:

@@ -1,7 +1,7 @@
 """Which LVLM writes the critiques, how fast it is called, and what it may cost."""
 
 import re
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, SecretStr, field_validator, model_validator
@@ -17,23 +17,30 @@ class Endpoint(SettingsSection):
     provider: ProviderName = Field(default="local", description="`none` skips the critique.")
     model: str | None = Field(default=None, description="Unset, the provider's default.")
     base_url: str | None = Field(default=None, description="Unset, the provider's own address.")
-    api_key: SecretStr | None = Field(default=None, description="Or the provider's usual variable.")
-    concurrency: int = Field(default=8, ge=1, description="Most calls in flight in one process.")
+    api_key: SecretStr | None = Field(
+        default=None, description="At the provider's own address, its usual variable will do."
+    )
+    concurrency: int = Field(
+        default=8, ge=1, description="Most calls in flight in one process, for each lane."
+    )
     requests_per_minute: float | None = Field(
         default=None, gt=0, description="A ceiling for one process. Unset, 429s set the pace."
     )
     timeout: float = Field(default=120, gt=0, description="Seconds for one call.")
     asks: int = Field(default=8, ge=1, description="Invalid answers before an item is given up.")
     max_tokens: int = Field(
-        default=2048, ge=1, description="Of a reply, thinking included. Doubled after a cut-off."
+        default=2048, ge=1, description="Of a reply, thinking included. It grows after a cut-off."
     )
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = Field(
         default=None, description="For `openai`. Unset, `max_tokens` unless the server is OpenAI's."
     )
     temperature: float | None = Field(
-        default=None, ge=0, description="Unset, none is sent: many models refuse one."
+        default=None, ge=0, description="Unset, none is sent. `anthropic` never gets one."
     )
     structured: bool = Field(default=True, description="Use the provider's structured output.")
+    flex: bool = Field(
+        default=True, description="Backfill in the half-price tier, if there is one."
+    )
     extra_body: dict[str, JsonValue] = Field(
         default={}, description="Merged into each request, such as a reasoning effort."
     )
@@ -68,7 +75,10 @@ class Endpoint(SettingsSection):
 
 class LvlmSettings(Endpoint):
     spending_cap: float | None = Field(
-        default=None, ge=0, description="For all workers of one store, in the prices' currency."
+        default=None, ge=0, description="On live work, for all workers of one store."
+    )
+    backfill_cap: float | None = Field(
+        default=None, ge=0, description="On backfills. Unset, it is 0 if `spending_cap` is set."
     )
     fallback: Endpoint | None = Field(
         default=None, description="Takes refused pictures. It has the settings above, but no cap."
@@ -81,9 +91,29 @@ class LvlmSettings(Endpoint):
 
     @model_validator(mode="after")
     def _a_cap_has_prices(self) -> Self:
-        for endpoint in self.endpoints if self.spending_cap is not None else []:
+        capped = self.spending_cap is not None or self.backfill_cap is not None
+        for endpoint in self.endpoints if capped else []:
             if endpoint.provider != "local" and endpoint.input_price is None:
                 raise ValueError(
-                    f"spending_cap needs input_price and output_price for {endpoint.provider}"
+                    f"a spending cap needs input_price and output_price for {endpoint.provider}"
                 )
         return self
+
+
+def overlaid(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    """One source's settings for an endpoint, laid over those of another.
+
+    A key, a model and prices were given for one provider, and a key for one address, so they do
+    not carry over to another. Where `below` names no provider, they are for the one in `above`.
+    """
+    provider, address = below.get("provider", "none"), below.get("base_url")
+    dropped = []
+    if provider != "none" and above.get("provider", provider) != provider:
+        dropped = ["api_key", "base_url", "model", "extra_body", "input_price", "output_price"]
+    elif (provider != "none" or address) and above.get("base_url", address) != address:
+        dropped = ["api_key"]
+    merged = {name: value for name, value in below.items() if name not in dropped}
+    for name, value in above.items():
+        nested = isinstance(value, dict) and isinstance(merged.get(name), dict)
+        merged[name] = overlaid(merged[name], value) if nested else value
+    return merged

@@ -12,15 +12,22 @@ from artjury.lvlm.answer import (
     parse_style,
 )
 from artjury.lvlm.cache import Answer
+from artjury.lvlm.hosted.address import with_defaults
 from artjury.lvlm.hosted.client import Client
 from artjury.lvlm.hosted.wire import Json, ModelInput, Reply
 from artjury.runtime.metrics import LVLM_FIRST_REPLIES
+from artjury.settings.lvlm import Endpoint
 from artjury_contracts.evaluation import Call
 from artjury_contracts.failures import BadItem
 from artjury_contracts.messages import Instruction
 
 _GENERATION = {"base_url", "model", "max_tokens", "temperature", "structured", "extra_body"}
+_ROOM_TO_THINK = 4
 _CUT_OFF = "It was cut off at the token limit (max_tokens). Be briefer."
+_THINKS_ON = (
+    "Its thinking used up {:,} tokens. Lower its reasoning effort in `lvlm.extra_body`, or raise "
+    "`lvlm.max_tokens`."
+)
 _DECLINES = re.compile(
     r"\bI(?: can\W?(?:no)?t| won\Wt| will not|(?:\Wm| am) (?:unable|not able) to) "
     r"(?:help|assist|comply|fulfil|provide|describe|analy|evaluat|assess|critique|discuss|engage)",
@@ -28,11 +35,17 @@ _DECLINES = re.compile(
 )
 
 
+def identity(endpoint: Endpoint) -> Json:
+    """All that could change an answer, besides the question."""
+    return with_defaults(endpoint).model_dump(include=_GENERATION)
+
+
 class HostedCritic:
     def __init__(self, client: Client) -> None:
         self._client, self._endpoint = client, client.endpoint
         self.provider: str = client.endpoint.provider
-        self.identity = client.endpoint.model_dump(include=_GENERATION)
+        self.identity = identity(client.endpoint)
+        self._room = client.endpoint.max_tokens
 
     async def critique(self, jpeg: bytes, instruction: Instruction, answer: Answer) -> None:
         def read(reply: Reply) -> Json:
@@ -75,7 +88,7 @@ class HostedCritic:
 
         while answer.invalid < self._endpoint.asks:
             correction = answer.fault and f"\n\nYour last reply was not valid. {answer.fault}"
-            room = self._endpoint.max_tokens * (2 if answer.truncated else 1)
+            room = self._room * (2 if answer.truncated else 1)
             question = ModelInput(jpeg, prompt + correction, schema, room)
             reply = await self._client.call(question, tally)
             answer.model = (reply.model or self._client.model)[:200]
@@ -89,9 +102,15 @@ class HostedCritic:
                 answer.invalid += 1
                 answer.fault = str(invalid)
                 answer.truncated |= reply.truncated
+            if reply.truncated and reply.thought:
+                # It will think about every picture, so all later calls get the room at once.
+                self._room = _ROOM_TO_THINK * self._endpoint.max_tokens
+                if room > self._room:
+                    answer.fault = _THINKS_ON.format(room)
+                    break
         # A replayed dead letter starts afresh.
-        fault, answer.fault, answer.invalid = answer.fault, "", 0
-        raise BadItem(f"{answer.model} gave {self._endpoint.asks} invalid answers. {fault}")
+        fault, invalid, answer.fault, answer.invalid = answer.fault, answer.invalid, "", 0
+        raise BadItem(f"{answer.model} gave {invalid} invalid answers. {fault}")
 
 
 def _whole(reply: Reply) -> str:

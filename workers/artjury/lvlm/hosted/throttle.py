@@ -1,4 +1,4 @@
-"""Paces calls, first come first served, and finds this process's share of a quota.
+"""Paces calls, live ones first, and finds this process's share of a quota.
 
 Replicas do not talk to each other. A run of 429s means that the quota is spent: the process
 waits as told, and takes what it was lately granted for its pace. A lone 429 only trims the pace.
@@ -15,6 +15,9 @@ from dataclasses import dataclass
 
 from asyncio_throttle.throttler import Throttler
 
+from artjury.lvlm.hosted.wire import TurnedAway
+from artjury.runtime.lanes import LANE, LANES
+from artjury.runtime.waits import waiting
 from artjury_contracts.failures import Throttled
 
 _TRIM = 0.93
@@ -32,9 +35,13 @@ class _Start:
 
 class Throttle:
     def __init__(self, concurrency: int, per_minute: float | None) -> None:
-        self._slots = asyncio.Semaphore(concurrency)
+        # A flex call may take minutes, so no live one waits for its slot.
+        self._slots = {lane: asyncio.Semaphore(concurrency) for lane in LANES}
         # Throttler's waiters poll, in no order. Behind this lock there is only one.
         self._queue = asyncio.Lock()
+        self._backfill_queue = asyncio.Lock()
+        self._waiting = 0
+        self._cause = "keeping to `lvlm.requests_per_minute`"
         self._throttler = Throttler(rate_limit=1)
         self._ceiling = per_minute / 60 if per_minute else math.inf
         self._starts: deque[_Start] = deque(maxlen=1000)
@@ -44,26 +51,44 @@ class Throttle:
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         """Wait for leave to call. A `Throttled` raised inside slows every later call."""
-        async with self._slots:
-            start = await self._admit()
+        async with self._slots[LANE.get()]:
+            start = await (self._admit() if LANE.get() == "live" else self._admit_last())
             try:
                 yield
+            except TurnedAway:
+                raise
             except Throttled as throttled:
-                start.refused = True
+                start.refused, self._cause = True, f"keeping to the quota, since {throttled}"
                 self._slow_down(start, throttled.wait)
                 raise
             self._speed_up()
 
     async def _admit(self) -> _Start:
-        async with self._queue:
-            while True:
-                if self.rate < math.inf:
-                    await self._throttler.acquire()  # type: ignore[no-untyped-call]
-                if (hold := self._held_until - time.monotonic()) <= 0:
-                    break
-                await asyncio.sleep(hold)
-            self._starts.append(start := _Start(time.monotonic()))
-            return start
+        self._waiting += 1
+        try:
+            async with self._queue:
+                with waiting(self._cause):
+                    await self._pace()
+        finally:
+            self._waiting -= 1
+        self._starts.append(start := _Start(time.monotonic()))
+        return start
+
+    async def _admit_last(self) -> _Start:
+        """One at a time joins the queue, and only when it is empty."""
+        async with self._backfill_queue:
+            while self._waiting:
+                async with self._queue:
+                    pass
+            return await self._admit()
+
+    async def _pace(self) -> None:
+        while True:
+            if self.rate < math.inf:
+                await self._throttler.acquire()  # type: ignore[no-untyped-call]
+            if (hold := self._held_until - time.monotonic()) <= 0:
+                return
+            await asyncio.sleep(hold)
 
     def _speed_up(self) -> None:
         # At a crawl, time counts in place of calls, or recovery would take hours.

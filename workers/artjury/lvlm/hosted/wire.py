@@ -1,15 +1,19 @@
 """What a provider's file is given and gives back. It does no input or output of its own."""
 
 import base64
+import json
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from artjury.settings.lvlm import Endpoint
-from artjury_contracts.failures import TryFailed
+from artjury_contracts.failures import Throttled, TryFailed
 
 LONGEST_WAIT = 600
+FLEX_DISCOUNT = 0.5
+MOST_PICTURE_TOKENS = 2500
+"""More than a rendition costs on current models. One that bills more raises the estimate."""
 
 Json = dict[str, Any]
 Tokens = Annotated[int, Field(ge=0, lt=2**40)] | None
@@ -27,15 +31,24 @@ class Lost(TryFailed):
     """No usable reply came, but the provider may have done the work and may bill it."""
 
 
+class TurnedAway(Throttled):
+    """The flex tier has no room for now. That says nothing of the quota."""
+
+
 class ModelInput(NamedTuple):
     jpeg: bytes
     prompt: str
     schema: Json | None
     max_tokens: int
+    flex: bool = False
 
     @property
     def base64(self) -> str:
         return base64.b64encode(self.jpeg).decode()
+
+    @property
+    def text_bytes(self) -> int:
+        return len(self.prompt.encode()) + len(json.dumps(self.schema))
 
 
 class Request(NamedTuple):
@@ -50,6 +63,10 @@ class Reply(NamedTuple):
     output_tokens: int = 0
     truncated: bool = False
     refusal: str | None = None
+    thought: bool = False
+    """Whether most of the output was thinking."""
+    flex: bool = False
+    """Whether the provider says that it served the call in the flex tier."""
 
 
 class ErrorResponse(NamedTuple):
@@ -67,6 +84,8 @@ class ErrorResponse(NamedTuple):
 
 class Provider(NamedTuple):
     base_url: str
+    hosts: str
+    """A pattern for the hosts of the provider itself."""
     model: str
     key_variables: tuple[str, ...]
     headers: Callable[[str], dict[str, str]]
@@ -75,6 +94,7 @@ class Provider(NamedTuple):
     """Raises `ValidationError` if the body is not of this provider's form."""
     failure: Callable[[ErrorResponse], Exception | None]
     """None where the status means what it usually does."""
+    has_flex: bool = False
 
 
 def bearer(key: str) -> dict[str, str]:

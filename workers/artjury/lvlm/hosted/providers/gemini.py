@@ -51,6 +51,7 @@ class _Usage(_Camel):
     prompt_token_count: Tokens = None
     candidates_token_count: Tokens = None
     thoughts_token_count: Tokens = None
+    service_tier: str | None = None
 
 
 class _Response(_Camel):
@@ -62,15 +63,20 @@ class _Response(_Camel):
 
 def request(endpoint: Endpoint, question: ModelInput) -> Request:
     picture = {"inlineData": {"mimeType": "image/jpeg", "data": question.base64}}
+    model = quote(str(endpoint.model).removeprefix("models/"), safe="")
+    # Thoughts are billed, and use up the token limit. Older models take no level.
+    thinking = {"thinkingLevel": "low"} if re.match(r"gemini-[3-9]", model) else None
+    chosen = "thinkingConfig" in str(endpoint.extra_body)
     config = given(
         maxOutputTokens=question.max_tokens,
         temperature=endpoint.temperature,
         responseMimeType="application/json" if question.schema else None,
         responseJsonSchema=question.schema,
+        thinkingConfig=None if chosen else thinking,
     )
     contents = [{"role": "user", "parts": [{"text": question.prompt}, picture]}]
-    model = quote(str(endpoint.model).removeprefix("models/"), safe="")
-    body = {"contents": contents, "generationConfig": config}
+    tier = "flex" if question.flex else None
+    body = given(contents=contents, generationConfig=config, serviceTier=tier)
     return Request(f"/models/{model}:generateContent", body)
 
 
@@ -83,17 +89,22 @@ def reply(body: bytes) -> Reply:
     ending = candidate.finish_reason
     if ending == "PUP_LIMITED_DISABLED":
         raise Misconfigured("gemini has limited this account under its Prohibited Use Policy.")
+    written, thoughts = usage.candidates_token_count or 0, usage.thoughts_token_count or 0
     return Reply(
         text="".join(part.text for part in candidate.content.parts if not part.thought),
         model=response.model_version,
         input_tokens=usage.prompt_token_count or 0,
-        output_tokens=(usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+        output_tokens=written + thoughts,
         truncated=ending in _CUT_OFF,
         refusal=block or (None if ending in _NOT_BLOCKED else ending),
+        thought=thoughts > written,
+        flex="flex" in (usage.service_tier or "").casefold(),
     )
 
 
 def failure(response: ErrorResponse) -> Exception | None:
+    if response.says("spending cap", "credits are depleted"):
+        return Misconfigured(response.cause)
     if response.status == 429:
         # The message is the same for every quota. Only the details differ.
         details = str(response.error.get("details"))
@@ -109,10 +120,12 @@ def failure(response: ErrorResponse) -> Exception | None:
 
 PROVIDER = Provider(
     base_url="https://generativelanguage.googleapis.com/v1beta",
+    hosts=r"generativelanguage\.googleapis\.com",
     model="gemini-3.8-flash",
     key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     headers=lambda key: {"x-goog-api-key": key},
     request=request,
     reply=reply,
     failure=failure,
+    has_flex=True,
 )

@@ -30,7 +30,8 @@ def failure(response: ErrorResponse) -> Exception | None:
 
 PROVIDER = Provider(
     base_url="https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
-    model="qwen3-vl-plus",
+    hosts=r"([\w-]+\.)?dashscope(-[a-z]+)?\.aliyuncs\.com",
+    model="qwen3.7-plus",
     key_variables=("DASHSCOPE_API_KEY",),
     headers=bearer,
     request=request,
