@@ -28,6 +28,7 @@ class Place(Contract):
 class NamedColor(Contract):
     name: str
     share: Share
+    tone: float
     chroma: float
     place: Place
 
@@ -44,6 +45,7 @@ class Tone(Contract):
 
 class Color(Contract):
     named: list[NamedColor] = Field(description="The largest first.")
+    at_focus: tuple[str, str] = Field(description="The names of the dark and the light there.")
     chroma: float = Field(description="The mean.")
     peak_chroma: float
     variety: float = Field(description="How far the colours lie from one tint, in chroma.")

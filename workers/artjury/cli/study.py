@@ -141,3 +141,20 @@ def norms(
 
     works = sample([source, *more], None, None, limit, seed)
     print(fit_norms(works, load_settings(lvlm={"model": model})).model_dump_json())
+
+
+@app.command
+def references(source: str, /, *more: str) -> None:
+    """Print the reference figures with which a picture's tone, colour and detail are compared.
+
+    Parameters
+    ----------
+    source
+        Pictures, a folder or a catalogue. Its `style` column groups them.
+    more
+        More sources.
+    """
+    from artjury.study.references import build_references
+    from artjury.study.sample import sample
+
+    print(build_references(sample([source, *more], None, None, None, 0)))

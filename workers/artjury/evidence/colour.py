@@ -8,11 +8,12 @@ import numpy as np
 from PIL import Image
 
 from artjury.evidence.pixels import Map, Pixels, place_of, rounded, to_lab
-from artjury_contracts.evidence import Color, NamedColor, Swatch
+from artjury_contracts.evidence import Color, NamedColor, Place, Swatch
 
 _SWATCHES = 6
 _GRID = 40
 _MOST_NAMED, _LEAST_SHARE = 7, 0.008
+_NEAR = 10
 _BITS = 6
 _ORANGE = math.radians(45)
 
@@ -65,7 +66,7 @@ def palette(pixels: Pixels) -> list[Swatch]:
     ]
 
 
-def measure_colour(pixels: Pixels) -> Color:
+def measure_colour(pixels: Pixels, focus: Place) -> Color:
     lightness, a, b = cv2.split(pixels.lab)
     chroma = cv2.magnitude(a, b)
     towards_orange = math.cos(_ORANGE) * a + math.sin(_ORANGE) * b
@@ -73,7 +74,8 @@ def measure_colour(pixels: Pixels) -> Color:
     level = np.percentile(lightness[::2, ::2], 90)
     ground = (lightness > max(level - 8, 60)) & (chroma < 30) & (pixels.edges < 2.5)
     return Color(
-        named=_named(_sample(pixels.rgb), _sample(chroma)),
+        named=_named(*map(_sample, (pixels.rgb, lightness, chroma))),
+        at_focus=_meeting(pixels, focus),
         chroma=rounded(chroma.mean(), 1),
         peak_chroma=rounded(np.percentile(chroma[::2, ::2], 98), 1),
         variety=rounded(cv2.magnitude(a - tint_a, b - tint_b).mean(), 1),
@@ -89,15 +91,30 @@ def _sample(values: Map) -> Map:
     return cv2.resize(values, (_GRID, _GRID), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def _named(rgb: Map, chroma: Map) -> list[NamedColor]:
+def _meeting(pixels: Pixels, place: Place) -> tuple[str, str]:
+    height, width = pixels.tones.shape
+    row, column = round(place.y * height), round(place.x * width)
+    near = np.s_[max(row - _NEAR, 0) : row + _NEAR, max(column - _NEAR, 0) : column + _NEAR]
+    names = _names(pixels.rgb[near]).ravel()[pixels.tones[near].argsort(axis=None)]
+    fifth = len(names) // 5
+    dark, light = (np.bincount(part).argmax() for part in (names[:fifth], names[-fifth:]))
+    return _NAME_LIST[dark], _NAME_LIST[light]
+
+
+def _names(rgb: Map) -> Map:
     red, green, blue = (channel.astype(np.int32) for channel in cv2.split(rgb >> 8 - _BITS))
-    names = _name_table().take((red << _BITS | green) << _BITS | blue)
+    return _name_table().take((red << _BITS | green) << _BITS | blue)
+
+
+def _named(rgb: Map, lightness: Map, chroma: Map) -> list[NamedColor]:
+    names = _names(rgb)
     areas = np.bincount(names.ravel())
-    chromas = np.bincount(names.ravel(), chroma.ravel())
+    tones, chromas = (np.bincount(names.ravel(), each.ravel()) for each in (lightness, chroma))
     return [
         NamedColor(
             name=_NAME_LIST[n],
             share=rounded(areas[n] / names.size),
+            tone=rounded(tones[n] / areas[n], 1),
             chroma=rounded(chromas[n] / areas[n], 1),
             place=place_of(names == n),
         )

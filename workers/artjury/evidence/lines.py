@@ -12,8 +12,7 @@ _GRID = 64
 
 
 def measure_lines(pixels: Pixels) -> Lines:
-    top, left = (round(_MARGIN * side) for side in pixels.edges.shape)
-    inner = np.s_[top:-top, left:-left]
+    inner = _within(pixels.edges.max(1)), _within(pixels.edges.max(0))
     dx, dy = pixels.dx[inner], pixels.dy[inner]
     # The structure tensor: where neighbouring edges disagree, as in texture, there is no line.
     xx, yy, xy = (
@@ -32,6 +31,14 @@ def measure_lines(pixels: Pixels) -> Lines:
         falling=falling,
         repetition=rounded(_repetition(pixels.tones[inner])),
     )
+
+
+def _within(strongest_edges: Map) -> slice:
+    """The rows or columns inside any blank padding, less the margin."""
+    used = np.flatnonzero(strongest_edges > 1)
+    start, end = (used[0], used[-1] + 1) if len(used) > 8 else (0, len(strongest_edges))
+    margin = round(_MARGIN * (end - start))
+    return slice(start + margin, end - margin)
 
 
 def _repetition(tones: Map) -> float:

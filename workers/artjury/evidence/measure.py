@@ -11,12 +11,13 @@ from artjury_contracts.evidence import Evidence
 def measure(jpeg: bytes) -> Evidence:
     """Blocks for a few milliseconds, and is safe on many threads."""
     pixels = Pixels.of(jpeg)
+    balance = measure_balance(pixels)
     return Evidence(
         aspect=rounded(pixels.aspect, 4),
         palette=palette(pixels),
         tone=measure_tone(pixels),
-        color=measure_colour(pixels),
+        color=measure_colour(pixels, balance.focus),
         lines=measure_lines(pixels),
-        balance=measure_balance(pixels),
+        balance=balance,
         detail=measure_detail(pixels),
     )

@@ -1,16 +1,14 @@
 """Fits the norms that put a local model's ratings on a usable scale."""
 
-from pathlib import Path
-
 from torch import Tensor
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.matrix import NEUTRAL
 from artjury.lvlm.local.model import LocalModel
 from artjury.lvlm.local.rating import Norms
-from artjury.pictures.rendition import render
 from artjury.settings.load import Settings
 from artjury.study.record import StudiedWork
+from artjury.study.sample import rendition_of
 from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
@@ -19,7 +17,7 @@ _UNDER_EACH_STYLE = 12
 
 
 def fit_norms(works: list[StudiedWork], settings: Settings) -> Norms:
-    jpegs = list(dict.fromkeys(map(_rendition, works)))
+    jpegs = list(dict.fromkeys(map(rendition_of, works)))
     if len(jpegs) < _FEWEST:
         raise BadItem(f"Norms need at least {_FEWEST} different pictures, not {len(jpegs)}.")
     compiler = Compiler(settings.aeki)
@@ -30,10 +28,3 @@ def fit_norms(works: list[StudiedWork], settings: Settings) -> Norms:
 
     anchored = {style: odds(style, _UNDER_EACH_STYLE) for style in Style}
     return Norms.fit(odds(None, len(jpegs)), anchored)
-
-
-def _rendition(work: StudiedWork) -> bytes:
-    try:
-        return render(Path(work.source)).jpeg
-    except BadItem as error:
-        raise BadItem(f"{work.source}: {error}") from None

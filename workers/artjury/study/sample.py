@@ -2,7 +2,9 @@
 
 import random
 from collections.abc import Sequence
+from pathlib import Path
 
+from artjury.pictures.rendition import render
 from artjury.sources.gather import gather
 from artjury.sources.table import Row
 from artjury.study.record import StudiedWork
@@ -31,3 +33,10 @@ def sample(
     ]
     random.Random(seed).shuffle(works)
     return works[:limit]
+
+
+def rendition_of(work: StudiedWork) -> bytes:
+    try:
+        return render(Path(work.source)).jpeg
+    except BadItem as error:
+        raise BadItem(f"{work.source}: {error}") from None

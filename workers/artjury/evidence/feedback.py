@@ -1,0 +1,57 @@
+"""One strength and one next step. They rest on the evidence, so every provider has them."""
+
+from artjury.evidence.features import is_on_bare_ground
+from artjury.evidence.next_steps import next_steps
+from artjury.evidence.references import Comparison
+from artjury.evidence.strengths import Candidate, strengths
+from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.evidence import About, Evidence, Feedback, Remark
+from artjury_contracts.styles import Principle, Style
+from artjury_contracts.upload import Audience
+
+SOURCE = "Chosen by rule from measurements of the picture. No model wrote it."
+SOUND = 60
+"""A sub-score below this is called modest, so its principle is not praised."""
+
+_PRINCIPLES: dict[About, Principle] = {
+    "tone": Principle.CONTRAST_HARMONY,
+    "color": Principle.CONTRAST_HARMONY,
+    "rhythm": Principle.RHYTHM_FLOW,
+    "balance": Principle.SYMMETRY_BALANCE,
+    "detail": Principle.VARIETY_UNITY,
+}
+
+
+def feedback_for(evaluation: Evaluation, audience: Audience) -> Feedback | None:
+    """None until there is evidence. The same evaluation always gives the same words."""
+    evidence, anchor = evaluation.evidence, evaluation.style
+    if evidence is None:
+        return None
+    comparison = Comparison(evidence, anchor.label if anchor and not anchor.uncertain else None)
+    steps = next_steps(comparison, colourless_by_choice=_is_drawing(evaluation, evidence))
+    step = max(steps, key=lambda step: step.merit)
+    scores = evaluation.aeki.sub_scores if evaluation.aeki else {}
+
+    def standing(strength: Candidate) -> tuple[bool, float, float]:
+        score = min(scores.get(_PRINCIPLES[strength.about], SOUND), SOUND)
+        return strength.about != step.about, score, strength.merit
+
+    def remark(candidate: Candidate) -> Remark:
+        text = candidate.for_child if audience == "child" else candidate.for_adult
+        return Remark(about=candidate.about, text=text)
+
+    return Feedback(
+        audience=audience,
+        strength=remark(max(strengths(comparison), key=standing)),
+        next_step=None if audience == "curator" else remark(step),
+    )
+
+
+def _is_drawing(evaluation: Evaluation, evidence: Evidence) -> bool:
+    """Pencil, charcoal or ink, in which to do without colour is a choice."""
+    style, scored = evaluation.style, evaluation.aansps
+    if style and style.label is Style.CHINESE_INK_WASH:
+        return True
+    if scored and scored.category.startswith(("sketch", "chinese")):
+        return True
+    return is_on_bare_ground(evidence)
