@@ -110,7 +110,7 @@ async def open_critic(
 ) -> AsyncIterator[Critic]:
     """For any provider but `none`. A local model is loaded here; a hosted one is not called."""
     async with AsyncExitStack() as stack:
-        spending = Spending(values, settings.spending_cap)
+        spending = Spending(values, settings.spending_cap, settings.backfill_cap)
         stack.push_async_callback(spending.settle)
         # The throttle caps the connections.
         session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), trust_env=True)
