@@ -7,7 +7,7 @@ from artjury.lvlm.answer import answer_format
 from artjury.lvlm.vocabulary import EVIDENCE, STYLE_NAMES
 from artjury.settings.aeki import AekiSettings
 from artjury_contracts.evaluation import StyleAnchor, Weights
-from artjury_contracts.messages import Instruction
+from artjury_contracts.messages import Instruction, Readership
 from artjury_contracts.styles import Principle, Style
 
 _ROLE = "You are a professional art historian and aesthetic critic."
@@ -22,6 +22,14 @@ _TASK = (
 )
 _EMPHASIS = " High priority: analyse it in depth and let it lead your judgement."
 _SUPPRESSION = " Low priority: it is no main aim of this style, so mention it only briefly."
+_AUDIENCES = {
+    "student": "Address the critique to the art student who made the work: explain any technical "
+    "term, and end with one specific thing to try next.",
+    "child": "Address the critique to the child who made the work, in short, kind, simple "
+    "sentences. Mention no scores or art movements in it, and end with one thing to try next.",
+}
+_LANGUAGE = "Write the critique in {}. Keep the JSON keys and the style's name in English."
+_AS_IN_THE_PAPER = Readership()
 
 
 class Compiler:
@@ -33,15 +41,21 @@ class Compiler:
         self._neutral = self.instruct(None, NEUTRAL)
         self._styled = {style: self.instruct(style, w) for style, w in self._matrix.rows.items()}
 
-    def compile(self, anchor: StyleAnchor) -> Instruction:
+    def compile(
+        self, anchor: StyleAnchor, readership: Readership = _AS_IN_THE_PAPER
+    ) -> Instruction:
         """An uncertain anchor gets the neutral weights, and its label becomes an alternative."""
         style = None if anchor.uncertain else anchor.label
         likely = [anchor.label, *(guess.label for guess in anchor.runners_up)]
         others = {other: self._matrix.rows[other] for other in likely if other and other != style}
         instruction = self._styled[style] if style else self._neutral
+        if readership != _AS_IN_THE_PAPER:
+            instruction = self.instruct(style, instruction.weights, readership)
         return instruction.model_copy(update={"alternatives": others})
 
-    def instruct(self, style: Style | None, weights: Weights) -> Instruction:
+    def instruct(
+        self, style: Style | None, weights: Weights, readership: Readership = _AS_IN_THE_PAPER
+    ) -> Instruction:
         """The role, the anchor and the directives, for any pairing of a style with weights."""
         emphasised = [p for p in Principle if weights[p] > self._settings.theta_high]
         suppressed = [p for p in Principle if weights[p] < self._settings.theta_low]
@@ -51,7 +65,8 @@ class Compiler:
             f"- {p.caption} (weight {weights[p]:.3g}): {EVIDENCE[p]}.{directives.get(p, '')}"
             for p in Principle
         )
-        text = f"{_ROLE} {anchor}\n\n{_TASK}\n{principles}\n\n{answer_format(style)}"
+        blocks = [f"{_ROLE} {anchor}", f"{_TASK}\n{principles}", _address(readership)]
+        text = "\n\n".join([*filter(None, blocks), answer_format(style)])
         return Instruction(
             text=text,
             version=hashlib.sha256(text.encode()).hexdigest()[:8],
@@ -62,3 +77,8 @@ class Compiler:
             suppressed=suppressed,
             alternatives={},
         )
+
+
+def _address(readership: Readership) -> str:
+    language = readership.language and _LANGUAGE.format(readership.language)
+    return " ".join(filter(None, [_AUDIENCES.get(readership.audience), language]))

@@ -12,6 +12,7 @@ from rich.text import Text
 from artjury.display.captions import title_of
 from artjury.display.terminal import printable
 from artjury_contracts.evaluation import Aansps, Aeki, Evaluation, StyleAnchor
+from artjury_contracts.evidence import Feedback, Swatch
 
 
 def card(evaluation: Evaluation) -> Panel:
@@ -49,6 +50,12 @@ def _name(evaluation: Evaluation) -> str:
 def _parts(evaluation: Evaluation) -> Iterator[RenderableType]:
     if evaluation.style:
         yield _style(evaluation.style)
+    for flag in evaluation.flags:
+        yield Text(printable(f"Check ({flag.kind.replace('_', ' ')}): {flag.detail}"), "yellow")
+    if evaluation.evidence:
+        yield _palette(evaluation.evidence.palette)
+    if evaluation.feedback:
+        yield from _feedback(evaluation.feedback)
     if evaluation.aeki:
         yield from _aeki(evaluation.aeki)
     if evaluation.aansps:
@@ -67,6 +74,19 @@ def _style(style: StyleAnchor) -> Text:
         f" ({sureness}{', uncertain' * style.uncertain})",
         (f"  or {', '.join(others)}" if others else "", "dim"),
     )
+
+
+def _palette(swatches: Sequence[Swatch]) -> Text:
+    """The codes are written out too, for a terminal or a file that has no colour."""
+    bar = [("█" * max(round(76 * each.share), 1), each.color) for each in swatches]
+    codes = "  ".join(f"{each.color} {each.share:.0%}" for each in swatches)
+    return Text.assemble("\n", *bar, "\n", (codes, "dim"))
+
+
+def _feedback(feedback: Feedback) -> Iterator[RenderableType]:
+    for heading, remark in ("Strength", feedback.strength), ("Next step", feedback.next_step):
+        if remark:
+            yield Text.assemble((f"\n{heading}: ", "bold"), printable(remark.text))
 
 
 def _aeki(aeki: Aeki) -> Iterator[RenderableType]:

@@ -22,7 +22,7 @@ from artjury.storage.store import KeyValueStore
 from artjury_contracts.evaluation import StyleGuess
 from artjury_contracts.messages import Critique, Instruction
 
-__all__ = ["Critic", "Refused", "open_critic"]
+__all__ = ["Critic", "Refused", "critique_key", "open_critic"]
 
 
 class Lvlm(Protocol):
@@ -55,7 +55,7 @@ class Critic:
         provider, answer = await self._consult(
             self._lvlms,
             jpeg,
-            ["critique", instruction.text, instruction.version],
+            _critique_question(instruction),
             lambda lvlm, answer: lvlm.critique(jpeg, instruction, answer),
         )
         return Critique(**_value(answer), provider=provider, model=answer.model, call=answer.call)
@@ -90,12 +90,25 @@ class Critic:
     ) -> tuple[str, Answer]:
         rendition = hashlib.sha256(jpeg).hexdigest()
         for lvlm in lvlms:
-            asked = json.dumps([rendition, question, lvlm.provider, lvlm.identity], sort_keys=True)
-            key = f"answer:{hashlib.sha256(asked.encode()).hexdigest()}"
+            key = _key(rendition, question, lvlm.provider, lvlm.identity)
             answer = await self._cache.once(key, rendition, partial(asking, lvlm))
             if answer.state == "answered":
                 break
         return lvlm.provider, answer
+
+
+def critique_key(rendition: str, instruction: Instruction, provider: str, identity: Json) -> str:
+    """Under which the answer is cached. `rendition` is its SHA-256."""
+    return _key(rendition, _critique_question(instruction), provider, identity)
+
+
+def _critique_question(instruction: Instruction) -> list[object]:
+    return ["critique", instruction.text, instruction.version]
+
+
+def _key(rendition: str, question: list[object], provider: str, identity: Json) -> str:
+    asked = json.dumps([rendition, question, provider, identity], sort_keys=True)
+    return f"answer:{hashlib.sha256(asked.encode()).hexdigest()}"
 
 
 def _value(answer: Answer) -> Json:

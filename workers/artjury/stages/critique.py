@@ -31,7 +31,8 @@ def stage(resources: Resources, critic: Critic) -> Stage[Prompted]:
     async def anchored_by_lvlm(message: Prompted, jpeg: bytes, compiler: Compiler) -> Prompted:
         guess, model = await critic.anchor(jpeg)
         style = guessed([guess] if guess else [], settings.gamma, "lvlm", model)
-        return message.model_copy(update={"style": style, "instruction": compiler.compile(style)})
+        instruction = compiler.compile(style, message.readership)
+        return message.model_copy(update={"style": style, "instruction": instruction})
 
     async def handle(message: Prompted) -> Outputs:
         jpeg = await resources.images.rendition(message.image.sha256)

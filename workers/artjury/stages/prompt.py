@@ -20,7 +20,7 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
                 sending=message.sending,
                 image=message.image,
                 style=message.style,
-                instruction=compiler.compile(message.style),
+                instruction=compiler.compile(message.style, message.readership),
                 readership=message.readership,
                 embedding=message.embedding,
                 evidence=message.evidence,
