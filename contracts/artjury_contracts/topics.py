@@ -10,4 +10,5 @@ class Topic(StrEnum):
     PROMPTED = "prompted"
     OUTCOMES = "outcomes"
     RESULTS = "results"
+    DELETIONS = "deletions"
     DEAD_LETTERS = "dead-letters"

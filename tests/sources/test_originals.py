@@ -133,7 +133,7 @@ def test_only_global_addresses_are_public():
 
 def test_passwords_and_signatures_are_not_shown():
     signed = "https://me:hunter2@example.org/a.jpg?v=2&X-Amz-Signature=abc&access_token=t"
-    assert without_secrets(signed) == "https://example.org/a.jpg?v=2"
+    assert without_secrets(signed) == "https://example.org/a.jpg"
 
 
 async def test_the_wrong_image_store_condemns_no_upload(tmp_path):
