@@ -12,3 +12,8 @@ class Topic(StrEnum):
     RESULTS = "results"
     DELETIONS = "deletions"
     DEAD_LETTERS = "dead-letters"
+
+    @property
+    def has_lanes(self) -> bool:
+        """Whether a stage reads it. What leaves the stages is not parted by lane."""
+        return self not in (Topic.RESULTS, Topic.DELETIONS, Topic.DEAD_LETTERS)

@@ -6,10 +6,13 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from artjury.runtime.lanes import LANE
+from artjury.runtime.traces import TRACE
 from artjury.runtime.transport import Outgoing, Record
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.messages import (
+    Announced,
     DeadLetter,
     Deleted,
     Ingested,
@@ -20,7 +23,7 @@ from artjury_contracts.messages import (
     Styled,
 )
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import EARLIEST, Contract, Id, Sending, Upload
+from artjury_contracts.upload import EARLIEST, Contract, Id, Lane, Sending, Upload
 
 MAX_RECORD_BYTES = 2**20
 
@@ -51,12 +54,25 @@ class Heading(_Named):
     sending: Sending = EARLIEST
 
 
+class _Routed(Contract):
+    lane: Lane = "live"
+
+
 def encode(output: Message | Upload | Evaluation) -> Outgoing:
+    """It keeps to the lane and the trace of the work in hand."""
     if isinstance(output, Message):
         topic = output.topic
     else:
         topic = Topic.UPLOADS if isinstance(output, Upload) else Topic.RESULTS
-    return Outgoing(topic, output.id, to_json(output))
+    lane = output.upload.lane if isinstance(output, Announced) else LANE.get()
+    return Outgoing(topic, output.id, to_json(output), None, lane, TRACE.get())
+
+
+def lane_of_upload(value: bytes | None) -> Lane:
+    if value and b"backfill" in value:
+        with suppress(ValidationError):
+            return _Routed.model_validate_json(without_bom(value)).lane
+    return "live"
 
 
 def to_json(contract: Contract) -> bytes:

@@ -7,6 +7,7 @@ import structlog
 from pydantic import ValidationError
 
 from artjury.runtime.codec import MAX_RECORD_BYTES, Malformed, encode, read_heading, to_json
+from artjury.runtime.lanes import LANE
 from artjury.runtime.retry import TriesUsedUp
 from artjury.runtime.transport import DEAD_LETTER_READER, Outgoing, Record, Transport
 from artjury_contracts.evaluation import Error
@@ -16,22 +17,30 @@ from artjury_contracts.topics import Topic
 
 log = structlog.get_logger()
 _KINDS = {Malformed: "malformed", TriesUsedUp: "tries_used_up"}
+_ALL_BUT_THE_ORIGINAL = 2**15
 
 
 def give_up(
-    stage: str, topic: Topic, record: Record, message: Message | None, failure: BadItem
+    stage: str,
+    topic: Topic,
+    record: Record,
+    message: Message | None,
+    failure: BadItem,
+    max_record_bytes: int,
 ) -> list[Outgoing]:
     """The dead letter, and what `aggregate` needs to end the evaluation."""
     kind = _KINDS.get(type(failure), "bad_item")
     error = Error.model_validate({"stage": stage, "kind": kind, "cause": describe(failure)})
     about = message or read_heading(topic, record)
+    room = min(MAX_RECORD_BYTES, (max_record_bytes - _ALL_BUT_THE_ORIGINAL) * 3 // 4)  # Base64.
     letter = DeadLetter(
         id=about.id if about else None,
         sending=message.sending if message else record.stamp,
         topic=topic,
+        lane=LANE.get(),
         error=error,
-        original=record.value and record.value[:MAX_RECORD_BYTES],
-        truncated=len(record.value or b"") > MAX_RECORD_BYTES,
+        original=record.value and record.value[:room],
+        truncated=len(record.value or b"") > room,
     )
     log.warning("given up", upload=letter.id, cause=error.cause)
     records = [Outgoing(Topic.DEAD_LETTERS, letter.id or record.stamp, to_json(letter))]
@@ -56,9 +65,9 @@ async def replay(transport: Transport) -> int:
     replayed = 0
     async for page in transport.backlog(DEAD_LETTER_READER, Topic.DEAD_LETTERS, consume=True):
         records = [
-            Outgoing(letter.topic, letter.id or letter.sending, letter.original, letter.sending)
-            for letter in _letters(page)
-            if not letter.truncated
+            Outgoing(each.topic, each.id or each.sending, each.original, each.sending, each.lane)
+            for each in _letters(page)
+            if not each.truncated
         ]
         replayed += len(await transport.publish(records))
     return replayed

@@ -4,8 +4,9 @@ import time
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from artjury.runtime.waits import current_pauses
 from artjury_contracts.evaluation import Evaluation
-from artjury_contracts.upload import EARLIEST, sent_at
+from artjury_contracts.upload import EARLIEST, Lane, sent_at
 
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)
@@ -25,21 +26,23 @@ def _histogram(name: str, meaning: str, buckets: tuple[float, ...], *labels: str
     return Histogram(f"artjury_{name}", meaning, labels, buckets=buckets, registry=REGISTRY)
 
 
-MESSAGES = _counter("messages", "Messages finished: `ok` or `failed`.", "stage", "outcome")
-DURATION = _histogram("stage_seconds", "Time of one successful try.", _SECONDS, "stage")
-BUSY = _counter("busy_seconds", "Time with at least one message in flight.", "stage")
-IN_FLIGHT = _gauge("in_flight", "Messages being worked on.", "stage")
-SLOTS = _gauge("slots", "Most messages that this process works on at once.", "stage")
-LAG = _gauge("lag", "Unfinished messages in this process's partitions.", "stage")
-OLDEST = _gauge("oldest_message_seconds", "Age of the oldest unfinished message.", "stage")
+_PLACE = ("stage", "lane")
+
+MESSAGES = _counter("messages", "Messages finished: `ok` or `failed`.", *_PLACE, "outcome")
+DURATION = _histogram("stage_seconds", "Time of one successful try.", _SECONDS, *_PLACE)
+BUSY = _counter("busy_seconds", "Time with at least one message in flight.", *_PLACE)
+IN_FLIGHT = _gauge("in_flight", "Messages being worked on, or waiting for a host.", *_PLACE)
+SLOTS = _gauge("slots", "Most messages that this process works on at once in a lane.", "stage")
+LAG = _gauge("lag", "Unfinished messages in this process's partitions.", *_PLACE)
+OLDEST = _gauge("oldest_message_seconds", "Age of the oldest unfinished message.", *_PLACE)
 RETRIES = _counter("retries", "Tries that failed and will be made again.", "stage")
 DEAD_LETTERS = _counter("dead_letters", "Messages given up on.", "stage")
-PAUSED = _gauge("paused", "1 while the stage waits for a service.", "stage")
-REBALANCES = _counter("rebalances", "Partition assignments received.", "stage")
+PAUSED = _gauge("paused", "1 while the lane waits for a service.", *_PLACE)
+REBALANCES = _counter("rebalances", "Partition assignments received.", *_PLACE)
 BATCH_SIZE = _histogram("batch_size", "Items in a batch.", (1, 2, 4, 8, 16, 32, 64, 256), "stage")
 
 EVALUATIONS = _counter("evaluations", "Evaluations finished.", "status")
-END_TO_END = _histogram("end_to_end_seconds", "From upload to finished evaluation.", _SECONDS)
+END_TO_END = _histogram("end_to_end_seconds", "From upload to evaluation.", _SECONDS, "lane")
 STYLES = _counter("styles", "Finished evaluations with a style: `true` or `false`.", "uncertain")
 AEKI_OVERALL = _histogram("aeki_overall", "AEKI overall scores.", tuple(range(10, 101, 10)))
 AANSPS_TOTAL = _histogram("aansps_total", "AANSPS totals.", tuple(range(1, 11)))
@@ -56,20 +59,24 @@ LVLM_SPEND = _counter("lvlm_spend", "Money spent, at the configured prices.", "p
 
 
 class StageMeter:
-    """One stage's series, at 0 from the start. As a context, it spans one message."""
+    """The series of one stage and lane, at 0 from the start. As a context, it spans one message."""
 
-    def __init__(self, stage: str, slots: int) -> None:
-        self.ok = MESSAGES.labels(stage, "ok")
-        self.duration = DURATION.labels(stage)
-        self._failed = MESSAGES.labels(stage, "failed")
+    def __init__(self, stage: str, lane: Lane, slots: int) -> None:
+        self.ok = MESSAGES.labels(stage, lane, "ok")
+        self.duration = DURATION.labels(stage, lane)
+        self._failed = MESSAGES.labels(stage, lane, "failed")
         self._dead_letters = DEAD_LETTERS.labels(stage)
-        self._busy = BUSY.labels(stage)
+        self._busy = BUSY.labels(stage, lane)
         self._in_flight = 0
         self._busy_since = 0.0
         SLOTS.labels(stage).set(slots)
-        IN_FLIGHT.labels(stage).set_function(lambda: self._in_flight)
-        for series in (RETRIES, PAUSED, LAG, OLDEST, REBALANCES):
-            series.labels(stage)
+        RETRIES.labels(stage)
+        IN_FLIGHT.labels(stage, lane).set_function(lambda: self._in_flight)
+        PAUSED.labels(stage, lane).set_function(
+            lambda: any(pause[:2] == (stage, lane) for pause in current_pauses())
+        )
+        for series in (LAG, OLDEST, REBALANCES):
+            series.labels(stage, lane)
 
     def __enter__(self) -> None:
         if not self._in_flight:
@@ -88,10 +95,10 @@ class StageMeter:
         self._dead_letters.inc()
 
 
-def observe(evaluation: Evaluation) -> None:
+def observe(evaluation: Evaluation, lane: Lane) -> None:
     EVALUATIONS.labels(evaluation.status).inc()
     if evaluation.sending != EARLIEST:
-        END_TO_END.observe(time.time() - sent_at(evaluation.sending))
+        END_TO_END.labels(lane).observe(time.time() - sent_at(evaluation.sending))
     if evaluation.style:
         STYLES.labels(str(evaluation.style.uncertain).lower()).inc()
     if evaluation.aeki:

@@ -1,29 +1,36 @@
-"""Supplies what no stage knows of: slots, retries, dead letters, metrics and a clean stop."""
+"""Supplies what no stage knows of: lanes, retries, dead letters, metrics and a clean stop."""
 
 import asyncio
 import time
+from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any
 
 import structlog
 
-from artjury.runtime import metrics
+from artjury.runtime import metrics, traces
 from artjury.runtime.codec import decode, encode
 from artjury.runtime.dead_letters import give_up
-from artjury.runtime.lanes import LANE
+from artjury.runtime.lanes import LANE, LANES
 from artjury.runtime.retry import Retrier, wait_for_service
+from artjury.runtime.slots import Slots
 from artjury.runtime.stage import Outputs, Stage
 from artjury.runtime.transport import Outgoing, Record, Subscription, Transport
+from artjury.runtime.waits import STAGE
 from artjury.settings.runtime import WorkerSettings
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import BadItem
-from artjury_contracts.messages import Message, Received
+from artjury_contracts.messages import Message
 from artjury_contracts.topics import Topic
+from artjury_contracts.upload import Lane
 
+GRACE = 25
 log = structlog.get_logger()
 
 
 class Runner:
+    """Each lane has its own backlog, slots and pauses, so neither can hold up the other."""
+
     def __init__(
         self,
         name: str,
@@ -39,55 +46,61 @@ class Runner:
         self._stage = stage
         self._transport = transport
         self._grace = settings.grace
-        self._handling = Retrier(name, settings, stage.probe, fail_fast=fail_fast)
-        self._publishing = Retrier(name, settings, transport.ping, fail_fast=fail_fast)
-        self._meter = metrics.StageMeter(name, stage.slots)
-        self.subscription: Subscription | None = None
+        retrier = partial(Retrier, name, settings, fail_fast=fail_fast)
+        self._handling = {lane: retrier(stage.probe) for lane in LANES}
+        self._publishing = {lane: retrier(transport.ping, blameless=True) for lane in LANES}
+        self._meters = {lane: metrics.StageMeter(name, lane, stage.slots) for lane in LANES}
+        self.subscriptions: list[Subscription] = []
 
-    async def run(self, stop: asyncio.Event) -> None:
+    async def run(self, stop: asyncio.Event, grace: float = GRACE) -> None:
         """Work until `stop`, then drain. What outlasts the grace period is left uncommitted."""
-        subscribe = partial(self._transport.subscribe, self._name, self._topic, self._stage.slots)
-        async with wait_for_service(subscribe) as subscription, asyncio.TaskGroup() as tasks:
-            self.subscription = subscription
-            slots = [tasks.create_task(self._serve(subscription)) for _ in range(self._stage.slots)]
+        STAGE.set(self._name)
+        grace = grace if self._grace is None else self._grace
+        async with AsyncExitStack() as stack:
+            self.subscriptions = [await self._subscribe(lane, stack) for lane in LANES]
+            tasks = await stack.enter_async_context(asyncio.TaskGroup())
+            lanes = [
+                Slots(self._stage.slots, subscription, partial(self._process, lane), tasks)
+                for lane, subscription in zip(LANES, self.subscriptions, strict=True)
+            ]
             await stop.wait()
-            subscription.stop()
-            _, unfinished = await asyncio.wait(slots, timeout=self._grace)
-            if unfinished:
-                log.warning("the grace period is over", abandoned=len(unfinished))
-            for slot in unfinished:
-                slot.cancel()
+            if abandoned := sum(await asyncio.gather(*(slots.drain(grace) for slots in lanes))):
+                log.warning("the grace period is over", abandoned=abandoned)
 
-    async def _serve(self, subscription: Subscription) -> None:
-        while record := await subscription.take():
-            with self._meter:
-                await self._process(record)
-            subscription.finish(record)
+    async def _subscribe(self, lane: Lane, stack: AsyncExitStack) -> Subscription:
+        where = self._name, self._topic, self._stage.slots, lane
+        return await stack.enter_async_context(
+            wait_for_service(partial(self._transport.subscribe, *where))
+        )
 
-    async def _process(self, record: Record) -> None:
-        message = None
-        try:
-            message = decode(self._topic, record)
-            LANE.set(message.upload.lane if isinstance(message, Received) else "live")
-            structlog.contextvars.bind_contextvars(upload=message.id)
-            outputs = await self._handling.run(partial(self._try, message))
-            await self._publish([encode(output) for output in outputs])
-        except BadItem as error:
-            await self._publish(give_up(self._name, self._topic, record, message, error))
-            self._meter.failed()
-            return
-        self._meter.ok.inc()
+    async def _process(self, lane: Lane, record: Record) -> None:
+        LANE.set(lane)
+        message, meter = None, self._meters[lane]
+        with meter, traces.Span(self._name, self._topic, record.trace) as span:
+            try:
+                message = decode(self._topic, record)
+                structlog.contextvars.bind_contextvars(upload=message.id)
+                span.describe(message)
+                outputs = await self._handling[lane].run(partial(self._try, message, meter))
+                await self._publish(lane, [encode(output) for output in outputs])
+            except BadItem as error:
+                span.fail(error)
+                about = self._name, self._topic, record, message
+                await self._publish(lane, give_up(*about, error, self._transport.max_record_bytes))
+                meter.failed()
+                return
+        meter.ok.inc()
         for output in outputs:
             if isinstance(output, Evaluation):
-                metrics.observe(output)
+                metrics.observe(output, lane)
                 log.info("evaluated", status=output.status)
 
-    async def _try(self, message: Message) -> Outputs:
+    async def _try(self, message: Message, meter: metrics.StageMeter) -> Outputs:
         started = time.perf_counter()
         outputs = await self._stage.handle(message)
-        self._meter.duration.observe(time.perf_counter() - started)
+        meter.duration.observe(time.perf_counter() - started)
         return outputs
 
-    async def _publish(self, records: list[Outgoing]) -> None:
+    async def _publish(self, lane: Lane, records: list[Outgoing]) -> None:
         if records:
-            await self._publishing.run(partial(self._transport.publish, records))
+            await self._publishing[lane].run(partial(self._transport.publish, records))

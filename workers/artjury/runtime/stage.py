@@ -21,7 +21,7 @@ class Stage(Generic[Input]):
     """
 
     slots: int
-    """Most messages in flight. A stage that batches needs more slots than one batch holds."""
+    """Most messages in flight in each lane. One that batches needs more than a batch holds."""
 
     probe: Probe | None = None
     """Raises if the stage's service is down. It is what tells an outage from a bad item."""

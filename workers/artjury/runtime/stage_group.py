@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any, NamedTuple
 
 import structlog
 
 from artjury.runtime.retry import wait_for_service
-from artjury.runtime.runner import Runner
+from artjury.runtime.runner import GRACE, Runner
 from artjury.runtime.stage import Stage
+from artjury.runtime.traces import exporting_traces
 from artjury.runtime.transport import Transport
-from artjury.runtime.waits import STAGE
+from artjury.runtime.waits import STAGE, waiting
 from artjury.settings.runtime import WorkerSettings
 from artjury_contracts.topics import Topic
 
@@ -20,6 +21,8 @@ class StageSpec(NamedTuple):
     name: str
     topic: Topic
     start: Callable[[], AbstractAsyncContextManager[Stage[Any]]]
+    grace: float = GRACE
+    """Seconds to finish after a stop, unless the settings say."""
 
 
 class StageGroup:
@@ -35,7 +38,7 @@ class StageGroup:
     @asynccontextmanager
     async def working(self, transport: Transport) -> AsyncIterator[None]:
         """Leaving the context drains the stages. An exception cancels them instead."""
-        async with asyncio.TaskGroup() as group:
+        async with exporting_traces(), asyncio.TaskGroup() as group:
             tasks = {
                 spec.name: group.create_task(self._run(spec, transport)) for spec in self._specs
             }
@@ -46,17 +49,20 @@ class StageGroup:
 
     def ready(self) -> bool:
         """Every stage has warm models and is reading its topic."""
-        reading = sum(bool(runner.subscription) for runner in self._runners.values())
+        reading = sum(bool(runner.subscriptions) for runner in self._runners.values())
         return reading == len(self._specs) and not self._stop.is_set()
 
     def alive(self) -> bool:
-        return not any(r.subscription and r.subscription.stuck() for r in self._runners.values())
+        return not any(each.stuck() for r in self._runners.values() for each in r.subscriptions)
 
     async def _run(self, spec: StageSpec, transport: Transport) -> None:
         STAGE.set(spec.name)
         structlog.contextvars.bind_contextvars(stage=spec.name)
-        async with wait_for_service(spec.start, fail_fast=self._fail_fast) as stage:
+        async with AsyncExitStack() as stack:
+            with waiting("starting. A model is downloaded the first time, and loaded each time"):
+                starting = wait_for_service(spec.start, fail_fast=self._fail_fast)
+                stage = await stack.enter_async_context(starting)
             runner = self._runners[spec.name] = Runner(
                 spec.name, spec.topic, stage, transport, self._settings, fail_fast=self._fail_fast
             )
-            await runner.run(self._stop)
+            await runner.run(self._stop, spec.grace)

@@ -5,9 +5,12 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, NamedTuple, Protocol
 
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Sending
+from artjury_contracts.upload import Lane, Sending
 
 DEAD_LETTER_READER = "dead-letters"
+
+Trace = dict[str, str]
+"""W3C trace context: `traceparent`, and perhaps `tracestate`."""
 
 
 class Outgoing(NamedTuple):
@@ -16,6 +19,9 @@ class Outgoing(NamedTuple):
     value: bytes | None
     stamp: Sending | None = None
     """A replayed record keeps its first stamp, and so is not a new sending."""
+    lane: Lane = "live"
+    """An upload's lane is the one that its value names, whoever sent it."""
+    trace: Trace | None = None
 
 
 class Record(NamedTuple):
@@ -23,6 +29,13 @@ class Record(NamedTuple):
     stamp: Sending
     receipt: Any
     """Whatever the subscription needs to finish it."""
+    trace: Trace | None = None
+
+
+class Pause(NamedTuple):
+    stage: str
+    lane: Lane
+    cause: str
 
 
 class Subscription(Protocol):
@@ -41,15 +54,20 @@ class Subscription(Protocol):
 
 
 class Transport(Protocol):
+    max_record_bytes: int
+
     async def publish(self, records: Sequence[Outgoing]) -> list[Sending]:
         """Returns their stamps once all are durable. Raises `ServiceDown` otherwise."""
 
     def subscribe(
-        self, reader: str, topic: Topic, slots: int
+        self, reader: str, topic: Topic, slots: int, lane: Lane = "live"
     ) -> AbstractAsyncContextManager[Subscription]:
         """Leaving the context commits what was finished."""
 
     def backlog(self, reader: str, topic: Topic, *, consume: bool) -> AsyncIterator[list[Record]]:
         """What waits for this reader now. To `consume` finishes a page when the next is asked."""
+
+    async def pauses(self) -> list[Pause]:
+        """Those of every worker, as far as is known. It never raises."""
 
     async def ping(self) -> None: ...

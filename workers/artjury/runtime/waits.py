@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from artjury.runtime.lanes import LANE
+from artjury.runtime.slots import SLOT
+from artjury.runtime.transport import Pause
 from artjury_contracts.upload import Lane
 
 STAGE: ContextVar[str] = ContextVar("stage", default="")
@@ -32,14 +34,22 @@ _waits: dict[Wait, None] = {}
 
 
 @contextmanager
-def waiting(cause: str, *, paused: bool = False) -> Iterator[Wait]:
-    """Shows the cause for as long as the context lasts."""
+def waiting(cause: str, *, paused: bool = False, idle: bool = False) -> Iterator[Wait]:
+    """Shows the cause for as long as the context lasts.
+
+    A message that is `idle` or `paused` has nothing under way, so a stop does not wait for it.
+    """
     wait = Wait(STAGE.get(), LANE.get(), cause, paused)
+    slot = SLOT.get() if idle or paused else None
     _waits[wait] = None
+    if slot:
+        slot.idle += 1
     try:
         yield wait
     finally:
         del _waits[wait]
+        if slot:
+            slot.idle -= 1
 
 
 def current_waits(longer_than: float = 0) -> list[Wait]:
@@ -49,3 +59,8 @@ def current_waits(longer_than: float = 0) -> list[Wait]:
         if wait.seconds >= longer_than:
             chosen.setdefault((wait.stage, wait.lane), wait)
     return list(chosen.values())
+
+
+def current_pauses() -> list[Pause]:
+    causes = {(wait.stage, wait.lane): wait.cause for wait in _waits if wait.paused}
+    return [Pause(*where, cause) for where, cause in causes.items()]

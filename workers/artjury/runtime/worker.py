@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NoReturn
@@ -23,11 +24,14 @@ log = structlog.get_logger()
 def run_worker(
     specs: Sequence[StageSpec], kafka: KafkaSettings, settings: WorkerSettings, log_format: str
 ) -> NoReturn:
-    import uvloop
-
     configure_logs(log_format)
     collect_garbage_seldom()
-    uvloop.run(work(specs, kafka, settings))
+    if sys.platform == "win32":
+        asyncio.run(work(specs, kafka, settings))
+    else:
+        import uvloop
+
+        uvloop.run(work(specs, kafka, settings))
     # All is committed. A usual exit would wait, past the grace period, for a model's batch.
     os._exit(0)
 
@@ -53,12 +57,13 @@ async def work(specs: Sequence[StageSpec], kafka: KafkaSettings, settings: Worke
     async with (
         serving(health_routes(stages.alive, stages.ready), settings),
         wait_for_service(partial(open_kafka, kafka)) as transport,
+        transport.status.announcing_pauses(),
         stages.working(transport),
     ):
         collecting = asyncio.create_task(_collect_garbage_regularly(stages.ready))
         await told_to_stop()
         collecting.cancel()
-        log.info("draining", grace=settings.grace)
+        log.info("draining")
     log.info("stopped")
 
 

@@ -17,6 +17,12 @@ class KafkaSettings(SettingsSection):
     retention_days: int = Field(default=30, ge=1, description="The longest outage that is safe.")
     session_timeout: float = Field(default=15, ge=6, description="Seconds to notice a crash.")
     max_poll_interval: float = Field(default=300, gt=0, description="Seconds between polls.")
+    max_request_bytes: int = Field(
+        default=2 * 2**20, ge=2**19, description="The largest request. For Event Hubs, 1000000."
+    )
+    max_idle: float = Field(
+        default=180, gt=0, description="Seconds for which an unused connection is kept."
+    )
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = Field(
         default="PLAINTEXT", description="As in Kafka's own clients."
     )
@@ -42,7 +48,12 @@ class WorkerSettings(SettingsSection):
     tries: int = Field(default=8, ge=1, description="Failed tries before an item is given up.")
     backoff: float = Field(default=0.25, gt=0, description="Seconds before the first retry.")
     max_backoff: float = Field(default=15, gt=0, description="Seconds between retries or probes.")
-    grace: float = Field(default=25, ge=0, description="Seconds to finish work after SIGTERM.")
+    grace: float | None = Field(
+        default=None,
+        ge=0,
+        description="Seconds to finish work after SIGTERM. Unset, 25, or for a hosted critique "
+        "15 more than a call may take.",
+    )
     host: str = Field(default="127.0.0.1", description="Where metrics and health are served.")
     port: int | None = Field(
         default=None, ge=0, le=65535, description="Unset, the first free one from 9464."

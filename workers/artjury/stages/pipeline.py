@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Any
 
+from artjury.runtime.runner import GRACE
 from artjury.runtime.stage import Stage
 from artjury.runtime.stage_group import StageSpec
 from artjury.stages import aggregate, critique, intake, prompt, score, style
@@ -28,4 +29,11 @@ STAGES: dict[str, tuple[Topic, Start]] = {
 
 
 def specs(resources: Resources, names: Iterable[str] = STAGES) -> list[StageSpec]:
-    return [StageSpec(name, STAGES[name][0], partial(STAGES[name][1], resources)) for name in names]
+    lvlm = resources.settings.lvlm
+    # A hosted call that is cut short is paid for twice.
+    graces = {} if lvlm.provider in ("local", "none") else {"critique": lvlm.timeout + 15}
+    return [
+        StageSpec(name, topic, partial(start, resources), graces.get(name, GRACE))
+        for name in names
+        for topic, start in [STAGES[name]]
+    ]

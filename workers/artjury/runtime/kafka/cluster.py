@@ -1,26 +1,19 @@
-"""Reaching a Kafka cluster, and giving it our topics."""
+"""Reaching a Kafka cluster."""
 
 import asyncio
 import logging
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from logging.handlers import BufferingHandler
 from typing import Any
 
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaConnectionError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import KafkaConnectionError, KafkaError
 
 from artjury.settings.runtime import KafkaSettings
 from artjury_contracts.failures import Misconfigured, ServiceDown
-from artjury_contracts.topics import Topic
 
-MAX_BATCH_BYTES = 2 * 2**20
-"""Holds a dead letter with the largest record inside it, in base64."""
-
-
-def topic_name(settings: KafkaSettings, topic: Topic) -> str:
-    return f"{settings.prefix}.{topic}"
+_CLOSE_SECONDS = 3
 
 
 def connection(settings: KafkaSettings) -> dict[str, Any]:
@@ -36,6 +29,8 @@ def connection(settings: KafkaSettings) -> dict[str, Any]:
         "bootstrap_servers": settings.bootstrap,
         "client_id": "artjury",
         "request_timeout_ms": 30_000,
+        "connections_max_idle_ms": int(settings.max_idle * 1000),
+        "metadata_max_age_ms": 60_000,
         "security_protocol": settings.security_protocol,
         "ssl_context": context,
         "sasl_mechanism": settings.sasl_mechanism,
@@ -44,29 +39,8 @@ def connection(settings: KafkaSettings) -> dict[str, Any]:
     }
 
 
-def topic_config(settings: KafkaSettings) -> dict[str, str]:
-    return {
-        # Sendings are ordered by the broker's clock, not by each uploader's.
-        "message.timestamp.type": "LogAppendTime",
-        "retention.ms": str(settings.retention_days * 86_400_000),
-        "max.message.bytes": str(MAX_BATCH_BYTES),
-    }
-
-
-async def create_topics(settings: KafkaSettings) -> None:
-    admin = AIOKafkaAdminClient(**connection(settings))
-    try:
-        with _saying_why(settings):
-            await admin.start()
-        names = {topic_name(settings, topic) for topic in Topic}
-        if missing := names.difference(await admin.list_topics()):
-            await _create(admin, settings, missing)
-    finally:
-        await admin.close()
-
-
 @contextmanager
-def _saying_why(settings: KafkaSettings) -> Iterator[None]:
+def saying_why(settings: KafkaSettings) -> Iterator[None]:
     """aiokafka only logs why it could not connect: a wrong password, say, or a certificate."""
     logged = BufferingHandler(capacity=1000)
     logged.setLevel(logging.ERROR)
@@ -80,16 +54,8 @@ def _saying_why(settings: KafkaSettings) -> Iterator[None]:
         logging.getLogger("aiokafka").removeHandler(logged)
 
 
-async def _create(admin: AIOKafkaAdminClient, settings: KafkaSettings, names: set[str]) -> None:
-    replicas = settings.replicas or min(3, len((await admin.describe_cluster())["brokers"]))
-    config = topic_config(settings)
-    topics = [NewTopic(name, settings.partitions, replicas, topic_configs=config) for name in names]
-    for name, code, *reason in (await admin.create_topics(topics)).topic_errors:
-        if code not in (0, TopicAlreadyExistsError.errno):
-            raise Misconfigured(f"Kafka will not create {name}: {for_code(code).__name__} {reason}")
-    # Brokers learn of a topic a moment after the controller has made it.
-    for _ in range(100):
-        if names.issubset(await admin.list_topics()):
-            return
-        await asyncio.sleep(0.1)
-    raise ServiceDown("Kafka has not finished creating the topics")
+async def close(client: Any) -> None:
+    """With the broker away, aiokafka would wait for it."""
+    with suppress(TimeoutError, KafkaError):
+        async with asyncio.timeout(_CLOSE_SECONDS):
+            await client.stop()

@@ -5,19 +5,22 @@ import time
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 import structlog
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
 from artjury.runtime import metrics
+from artjury.runtime.codec import lane_of_upload
 from artjury.runtime.inbox import Inbox
 from artjury.runtime.kafka.offsets import Offsets
+from artjury.runtime.kafka.records import to_record
 from artjury.runtime.transport import Record
 from artjury_contracts.failures import describe
-from artjury_contracts.upload import Sending, is_sending, sending_of
+from artjury_contracts.topics import Topic
+from artjury_contracts.upload import Lane
 
-STAMP_HEADER = "artjury-stamp"
 DRAIN_SECONDS = 5
 """How long a rebalance waits for work in flight. The whole group stands still meanwhile."""
 _POLL_SECONDS = 0.5
@@ -27,19 +30,23 @@ _REQUEST_SECONDS = 5
 log = structlog.get_logger()
 
 
-def stamp_of(record: ConsumerRecord) -> Sending:
-    for name, value in record.headers:
-        if name == STAMP_HEADER and is_sending(kept := (value or b"").decode(errors="replace")):
-            return kept
-    return sending_of(max(record.timestamp, 0), record.partition, record.offset)
+class Reading(NamedTuple):
+    reader: str
+    topic: Topic
+    lane: Lane
+    clock_changed_at: int | None
+
+    def skips(self, record: ConsumerRecord) -> bool:
+        return self.topic is Topic.UPLOADS and lane_of_upload(record.value) != self.lane
 
 
 class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(
-        self, consumer: AIOKafkaConsumer, reader: str, slots: int, stuck_after: float
+        self, consumer: AIOKafkaConsumer, reading: Reading, slots: int, stuck_after: float
     ) -> None:
         self._consumer = consumer
-        self._reader = reader
+        self._reading = reading
+        self._labels = reading.reader, reading.lane
         self._stuck_after = stuck_after
         self._inbox = Inbox[ConsumerRecord](slots)
         self._partitions: dict[int, Offsets] = defaultdict(Offsets)
@@ -52,9 +59,13 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
             offsets = self._partitions[record.partition]
             if offsets.rewritten(record.offset, record.timestamp):
                 offsets = self._partitions[record.partition] = Offsets()
-            if offsets.begin(record.offset, record.timestamp):
-                self._in_flight += 1
-                return Record(record.value, stamp_of(record), (offsets, record.offset))
+            if not offsets.begin(record.offset, record.timestamp):
+                continue
+            if self._reading.skips(record):
+                offsets.finish(record.offset)
+                continue
+            self._in_flight += 1
+            return to_record(record, (offsets, record.offset), self._reading.clock_changed_at)
         return None
 
     def finish(self, record: Record) -> None:
@@ -118,14 +129,14 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
             await asyncio.sleep(1)
             times = [record.timestamp for record in self._inbox.items]
             times += [at for each in self._partitions.values() for at in each.in_flight.values()]
-            metrics.OLDEST.labels(self._reader).set(time.time() - min(times) / 1000 if times else 0)
+            metrics.OLDEST.labels(*self._labels).set(time.time() - min(times) / 1000 if times else 0)
             # `position` asserts that the partition is still assigned.
             with suppress(KafkaError, TimeoutError, AssertionError):
                 async with asyncio.timeout(_REQUEST_SECONDS):
                     ends = await self._consumer.end_offsets(list(self._consumer.assignment()))
                     unread = [end - await self._consumer.position(at) for at, end in ends.items()]
                 taken = len(self._inbox.items) + self._in_flight
-                metrics.LAG.labels(self._reader).set(sum(max(0, n) for n in unread) + taken)
+                metrics.LAG.labels(*self._labels).set(sum(max(0, n) for n in unread) + taken)
 
     async def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
         self._inbox.items.clear()
@@ -139,5 +150,5 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
     async def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         for offsets in self._partitions.values():
             offsets.revoke()
-        metrics.REBALANCES.labels(self._reader).inc()
-        log.info("assigned", partitions=sorted(at.partition for at in assigned))
+        metrics.REBALANCES.labels(*self._labels).inc()
+        log.info("assigned", lane=self._reading.lane, partitions=sorted(at.partition for at in assigned))

@@ -3,26 +3,23 @@
 import asyncio
 import zlib
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any
+from contextlib import asynccontextmanager, contextmanager
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 
-from artjury.runtime.kafka.cluster import MAX_BATCH_BYTES, connection, create_topics, topic_name
-from artjury.runtime.kafka.subscription import (
-    DRAIN_SECONDS,
-    STAMP_HEADER,
-    KafkaSubscription,
-    stamp_of,
-)
-from artjury.runtime.transport import Outgoing, Record, Subscription
+from artjury.runtime.kafka import topics
+from artjury.runtime.kafka.cluster import close, connection
+from artjury.runtime.kafka.records import headers_of, to_record
+from artjury.runtime.kafka.status import Status
+from artjury.runtime.kafka.subscription import DRAIN_SECONDS, KafkaSubscription, Reading
+from artjury.runtime.kafka.topics import topic_name
+from artjury.runtime.lanes import LANES, in_lane
+from artjury.runtime.transport import Outgoing, Pause, Record, Subscription
 from artjury.settings.runtime import KafkaSettings
 from artjury_contracts.failures import BadItem, ServiceDown, describe
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Sending, sending_of
-
-_CLOSE_SECONDS = 3
+from artjury_contracts.upload import Lane, Sending, sending_of
 
 
 @asynccontextmanager
@@ -32,33 +29,44 @@ async def open_kafka(settings: KafkaSettings) -> AsyncIterator["KafkaTransport"]
     producer = AIOKafkaProducer(
         **connection(settings),
         acks="all",
-        max_batch_size=2**18,
-        max_request_size=MAX_BATCH_BYTES,
+        # A request holds a batch for each partition, and aiokafka does not bound their sum.
+        max_batch_size=min(2**18, settings.max_request_bytes // 32),
+        max_request_size=settings.max_request_bytes,
         partitioner=lambda key, partitions, _: zlib.crc32(key) % len(partitions),
     )
+    status = Status(settings, producer)
     try:
         with outages(settings):
-            await create_topics(settings)
-            await producer.start()
-        yield KafkaTransport(settings, producer)
+            async with topics.open_admin(settings) as admin:
+                await topics.create_missing(admin, settings)
+                await producer.start()
+                wrong = await topics.on_producers_clocks(admin, settings)
+                if topic_name(settings, Topic.UPLOADS) in wrong:
+                    await status.note_clock_change()
+                for name, chosen in wrong.items():
+                    await topics.put_right(admin, settings, name, chosen)
+        yield KafkaTransport(settings, producer, status)
     finally:
-        await _close(producer)
+        await status.close()
+        await close(producer)
 
 
 class KafkaTransport:
-    def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer) -> None:
+    def __init__(self, settings: KafkaSettings, producer: AIOKafkaProducer, status: Status) -> None:
+        self.status = status
+        self.max_record_bytes = settings.max_request_bytes
         self._settings = settings
         self._producer = producer
-        self._names = {topic: topic_name(settings, topic) for topic in Topic}
+        self._names = {(t, lane): topic_name(settings, t, lane) for t in Topic for lane in LANES}
 
     async def publish(self, records: Sequence[Outgoing]) -> list[Sending]:
         with outages(self._settings):
             queued = [
                 await self._producer.send(
-                    self._names[record.topic],
+                    self._names[record.topic, record.lane],
                     record.value,
                     record.key.encode(),
-                    headers=[(STAMP_HEADER, record.stamp.encode())] if record.stamp else None,
+                    headers=headers_of(record),
                 )
                 for record in records
             ]
@@ -69,11 +77,16 @@ class KafkaTransport:
         ]
 
     @asynccontextmanager
-    async def subscribe(self, reader: str, topic: Topic, slots: int) -> AsyncIterator[Subscription]:
-        async with self._consumer(reader) as consumer:
+    async def subscribe(
+        self, reader: str, topic: Topic, slots: int, lane: Lane = "live"
+    ) -> AsyncIterator[Subscription]:
+        async with self._consumer(in_lane(reader, lane)) as consumer:
+            with outages(self._settings):
+                changed = await self.status.clock_changed_at() if topic is Topic.UPLOADS else None
+            reading = Reading(reader, topic, lane, changed)
             stuck_after = self._settings.max_poll_interval
-            subscription = KafkaSubscription(consumer, reader, slots, stuck_after)
-            consumer.subscribe([self._names[topic]], listener=subscription)
+            subscription = KafkaSubscription(consumer, reading, slots, stuck_after)
+            consumer.subscribe([self._names[topic, lane]], listener=subscription)
             loops = (subscription.poll, subscription.keep_committing, subscription.keep_measuring)
             try:
                 async with asyncio.TaskGroup() as tasks:
@@ -87,7 +100,7 @@ class KafkaTransport:
     async def backlog(
         self, reader: str, topic: Topic, *, consume: bool
     ) -> AsyncIterator[list[Record]]:
-        name = self._names[topic]
+        name = self._names[topic, "live"]
         async with self._consumer(reader) as consumer:
             with outages(self._settings):
                 numbers = await self._producer.partitions_for(name)
@@ -99,9 +112,12 @@ class KafkaTransport:
                     fetched = await consumer.getmany(*unread, timeout_ms=1000, max_records=500)
                     for at, records in fetched.items():
                         page = [record for record in records if record.offset < ends[at]]
-                        yield [Record(record.value, stamp_of(record), None) for record in page]
+                        yield [to_record(record) for record in page]
                         if consume and page:
                             await consumer.commit({at: page[-1].offset + 1})
+
+    async def pauses(self) -> list[Pause]:
+        return await self.status.pauses()
 
     async def ping(self) -> None:
         with outages(self._settings):
@@ -129,7 +145,7 @@ class KafkaTransport:
                 await consumer.start()
             yield consumer
         finally:
-            await _close(consumer)
+            await close(consumer)
 
 
 @contextmanager
@@ -140,10 +156,3 @@ def outages(settings: KafkaSettings) -> Iterator[None]:
         raise BadItem(f"the message is too large for Kafka: {error}") from error
     except (KafkaError, OSError) as error:
         raise ServiceDown(f"Kafka at {settings.bootstrap} failed: {describe(error)}") from error
-
-
-async def _close(client: Any) -> None:
-    """With the broker away, aiokafka would wait for it."""
-    with suppress(TimeoutError, KafkaError):
-        async with asyncio.timeout(_CLOSE_SECONDS):
-            await client.stop()
