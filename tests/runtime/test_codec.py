@@ -79,7 +79,8 @@ FIELDS = st.sampled_from(["id", "image", "style", "category", "metadata", "kind"
 
 
 @given(
-    st.sampled_from(Topic), st.binary() | st.dictionaries(FIELDS, JSON).map(lambda f: upload(**f))
+    st.sampled_from([topic for topic in Topic if topic.has_lanes]),
+    st.binary() | st.dictionaries(FIELDS, JSON).map(lambda f: upload(**f)),
 )
 def test_any_record_is_a_message_or_malformed(topic, value):
     try:

@@ -20,6 +20,8 @@ from artjury_contracts.messages import Announced
 from artjury_contracts.topics import Topic
 from artjury_loadtest.fleet import eventually
 
+LIVE = {"stage": "stage", "lane": "live"}
+
 
 @pytest.fixture
 async def broker(kafka):
@@ -119,7 +121,7 @@ async def test_lag_is_reported_while_every_slot_is_taken(transport):
         await send(transport, range(100))
         await until(lambda: len(service.begun) == 4)
         await send(transport, range(100, 500))
-        await until(lambda: REGISTRY.get_sample_value("artjury_lag", {"stage": "stage"}) == 500)
+        await until(lambda: REGISTRY.get_sample_value("artjury_lag", LIVE) == 500)
 
 
 async def test_a_malformed_record_is_set_aside_as_it_came(transport):
@@ -151,13 +153,10 @@ async def test_a_rebalance_repeats_no_work_in_one_worker(broker, monkeypatch):
     await send(broker, range(20))
     async with (first := Service(held={"0"})).running(broker):
         await until(lambda: len(first.done) == 19)
-        assigned = REGISTRY.get_sample_value("artjury_rebalances_total", {"stage": "stage"})
+        assigned = REGISTRY.get_sample_value("artjury_rebalances_total", LIVE)
         async with Service(held={"0"}).running(broker, grace=0):
             await until(
-                lambda: (
-                    REGISTRY.get_sample_value("artjury_rebalances_total", {"stage": "stage"})
-                    >= assigned + 2
-                )
+                lambda: REGISTRY.get_sample_value("artjury_rebalances_total", LIVE) >= assigned + 2
             )
         await send(broker, [20])
         await until(lambda: "20" in first.done)

@@ -50,7 +50,9 @@ class Queue:
         rows = await self._database.run(
             lambda db: db.execute(_READ, (reader, after, limit)).fetchall()
         )
-        return [Record(value, stamp, at, json.loads(t) if t else None) for value, stamp, at, t in rows]
+        return [
+            Record(value, stamp, at, json.loads(t) if t else None) for value, stamp, at, t in rows
+        ]
 
     async def delete(self, positions: list[int]) -> None:
         def delete(db: sqlite3.Connection) -> None:

@@ -10,10 +10,23 @@ from typing import Any
 
 from aiokafka.errors import KafkaConnectionError, KafkaError
 
+from artjury.runtime.lanes import in_lane
 from artjury.settings.runtime import KafkaSettings
 from artjury_contracts.failures import Misconfigured, ServiceDown
+from artjury_contracts.topics import Topic
+from artjury_contracts.upload import Lane
 
 _CLOSE_SECONDS = 3
+
+
+def topic_name(settings: KafkaSettings, topic: Topic, lane: Lane = "live") -> str:
+    """Both lanes read one topic of uploads, so that the sendings of an id have one order."""
+    parted = topic.has_lanes and topic is not Topic.UPLOADS
+    return in_lane(f"{settings.prefix}.{topic}", lane if parted else "live")
+
+
+def status_topic(settings: KafkaSettings) -> str:
+    return f"{settings.prefix}.status"
 
 
 def connection(settings: KafkaSettings) -> dict[str, Any]:

@@ -10,8 +10,7 @@ from functools import cached_property
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
-from artjury.runtime.kafka.cluster import close, connection
-from artjury.runtime.kafka.topics import status_topic
+from artjury.runtime.kafka.cluster import close, connection, status_topic
 from artjury.runtime.transport import Pause
 from artjury.runtime.waits import current_pauses
 from artjury.settings.runtime import KafkaSettings

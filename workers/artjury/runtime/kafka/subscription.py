@@ -129,7 +129,9 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
             await asyncio.sleep(1)
             times = [record.timestamp for record in self._inbox.items]
             times += [at for each in self._partitions.values() for at in each.in_flight.values()]
-            metrics.OLDEST.labels(*self._labels).set(time.time() - min(times) / 1000 if times else 0)
+            metrics.OLDEST.labels(*self._labels).set(
+                time.time() - min(times) / 1000 if times else 0
+            )
             # `position` asserts that the partition is still assigned.
             with suppress(KafkaError, TimeoutError, AssertionError):
                 async with asyncio.timeout(_REQUEST_SECONDS):
@@ -151,4 +153,6 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
         for offsets in self._partitions.values():
             offsets.revoke()
         metrics.REBALANCES.labels(*self._labels).inc()
-        log.info("assigned", lane=self._reading.lane, partitions=sorted(at.partition for at in assigned))
+        log.info(
+            "assigned", lane=self._reading.lane, partitions=sorted(at.partition for at in assigned)
+        )

@@ -16,28 +16,17 @@ from aiokafka.errors import (
     for_code,
 )
 
-from artjury.runtime.kafka.cluster import connection, saying_why
-from artjury.runtime.lanes import LANES, in_lane
+from artjury.runtime.kafka.cluster import connection, saying_why, status_topic, topic_name
+from artjury.runtime.lanes import LANES
 from artjury.settings.runtime import KafkaSettings
 from artjury_contracts.failures import Misconfigured, ServiceDown
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Lane
 
 # Sendings are ordered by the broker's clock, not by each uploader's.
 _CLOCK, _BROKERS = "message.timestamp.type", "LogAppendTime"
 _SET_ON_THE_TOPIC = 1
 
 log = structlog.get_logger()
-
-
-def topic_name(settings: KafkaSettings, topic: Topic, lane: Lane = "live") -> str:
-    """Both lanes read one topic of uploads, so that the sendings of an id have one order."""
-    parted = topic.has_lanes and topic is not Topic.UPLOADS
-    return in_lane(f"{settings.prefix}.{topic}", lane if parted else "live")
-
-
-def status_topic(settings: KafkaSettings) -> str:
-    return f"{settings.prefix}.status"
 
 
 class _Shape(NamedTuple):

@@ -9,11 +9,10 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 
 from artjury.runtime.kafka import topics
-from artjury.runtime.kafka.cluster import close, connection
+from artjury.runtime.kafka.cluster import close, connection, topic_name
 from artjury.runtime.kafka.records import headers_of, to_record
 from artjury.runtime.kafka.status import Status
 from artjury.runtime.kafka.subscription import DRAIN_SECONDS, KafkaSubscription, Reading
-from artjury.runtime.kafka.topics import topic_name
 from artjury.runtime.lanes import LANES, in_lane
 from artjury.runtime.transport import Outgoing, Pause, Record, Subscription
 from artjury.settings.runtime import KafkaSettings
@@ -30,7 +29,7 @@ async def open_kafka(settings: KafkaSettings) -> AsyncIterator["KafkaTransport"]
         **connection(settings),
         acks="all",
         # A request holds a batch for each partition, and aiokafka does not bound their sum.
-        max_batch_size=min(2**18, settings.max_request_bytes // 32),
+        max_batch_size=settings.max_request_bytes // 16,
         max_request_size=settings.max_request_bytes,
         partitioner=lambda key, partitions, _: zlib.crc32(key) % len(partitions),
     )
