@@ -57,9 +57,7 @@ class Models:
             for vector in [np.full(1536, mark, "<f2").tobytes()]
         ]
 
-    def score(
-        self, jpegs: Sequence[bytes], embeddings: Sequence[Embedding], categories: Any
-    ) -> list[Aansps]:
+    def score(self, jpegs: Sequence[bytes], *_: Any) -> list[Aansps]:
         return [self._aansps(mark_of(_hash(jpeg))) for jpeg in jpegs]
 
     def _aansps(self, mark: float) -> Aansps:
