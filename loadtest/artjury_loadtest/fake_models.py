@@ -12,18 +12,22 @@ import os
 import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from artjury.cli.main import run
 from artjury.cli.worker import worker
+from artjury.evidence.measure import measure
+from artjury.pictures.blank import blank_rendition
 from artjury.runtime.stage import Stage
 from artjury.stages import critique, score, style
 from artjury.stages.pipeline import STAGES
 from artjury.stages.resources import Resources
 from artjury_contracts.categories import Attribute, Category
-from artjury_contracts.evaluation import Aansps, Call, StyleGuess
+from artjury_contracts.evaluation import Aansps, Call, Image, StyleGuess
+from artjury_contracts.evidence import Evidence
 from artjury_contracts.messages import Critique, Embedding, Instruction
 from artjury_contracts.styles import Principle, Style
 
@@ -33,6 +37,10 @@ SLOW = "FAKE_MODELS_SLOW"
 _CATEGORY = Category.OIL_CLASSICISM_LANDSCAPE
 _RANKING = [StyleGuess(label=label, confidence=0.04) for label in Style]
 _RANKINGS = [[StyleGuess(label=label, confidence=0.8), *_RANKING[:3]] for label in Style]
+_EVIDENCE = measure(blank_rendition())
+# Slices of this are as long as real embeddings, as unlike each other and as hard to compress.
+_WIDTH = 1536
+_NOISE = np.random.default_rng(0).normal(0, (_WIDTH / 2) ** -0.5, 2**16 + _WIDTH).astype("<f2")
 
 
 def mark_of(sha256: str) -> float:
@@ -52,10 +60,13 @@ class Models:
 
     def predict(self, jpegs: Sequence[bytes]) -> list[tuple[list[StyleGuess], Embedding]]:
         return [
-            (_RANKINGS[int(mark * 100) % len(Style)], Embedding(model=self.name, vector=vector))
-            for mark in (mark_of(_hash(jpeg)) for jpeg in jpegs)
-            for vector in [np.full(1536, mark, "<f2").tobytes()]
+            (_RANKINGS[int(mark_of(sha256) * 100) % len(Style)], self._embedding(sha256))
+            for sha256 in map(_hash, jpegs)
         ]
+
+    def _embedding(self, sha256: str) -> Embedding:
+        start = int(sha256[:4], 16)
+        return Embedding(model=self.name, vector=_NOISE[start : start + _WIDTH].tobytes())
 
     def score(self, jpegs: Sequence[bytes], *_: Any) -> list[Aansps]:
         return [self._aansps(mark_of(_hash(jpeg))) for jpeg in jpegs]
@@ -87,6 +98,10 @@ class Models:
         """It has no service that could be down."""
 
 
+async def _inspect(jpeg: bytes, image: Image, embedding: Embedding) -> Evidence:
+    return _EVIDENCE
+
+
 def _with_fakes(build: Any) -> Any:
     @asynccontextmanager
     async def start(resources: Resources) -> AsyncIterator[Stage[Any]]:
@@ -97,7 +112,10 @@ def _with_fakes(build: Any) -> Any:
 
 def stages() -> dict[str, Any]:
     """What to put in `STAGES`."""
-    replaced: dict[str, Any] = {"style": style.stage, "score": score.stage}
+    replaced: dict[str, Any] = {
+        "style": partial(style.stage, inspect=_inspect),
+        "score": score.stage,
+    }
     if os.environ.get("ARTJURY_LVLM__PROVIDER", "local") == "local":
         replaced["critique"] = critique.stage
     return {name: (STAGES[name][0], _with_fakes(build)) for name, build in replaced.items()}

@@ -1,20 +1,26 @@
-"""Stage 2: anchor the style. The embedding goes on too, so that `score` need not repeat it."""
+"""Stage 2: anchor the style, measure and screen. The embedding goes on to `score` and the store."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from artjury.aeki.confidence import given, guessed
+from artjury.evidence.measure import measure
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.batching import Batcher
 from artjury.runtime.stage import Outputs, Stage
 from artjury.settings.models import ModelSettings
 from artjury.stages.resources import Resources
 from artjury.vision.compute import run_model
-from artjury_contracts.messages import Ingested, Styled
+from artjury_contracts.evaluation import Image
+from artjury_contracts.evidence import Evidence
+from artjury_contracts.messages import Embedding, Ingested, Styled
 
 if TYPE_CHECKING:
     from artjury.aeki.anchor import StyleModel, StylePrediction
+
+Inspect = Callable[[bytes, Image, Embedding], Awaitable[Evidence]]
 
 
 def load(settings: ModelSettings) -> "StyleModel":
@@ -23,18 +29,24 @@ def load(settings: ModelSettings) -> "StyleModel":
     return StyleModel.load(settings)
 
 
+async def inspect(jpeg: bytes, image: Image, embedding: Embedding) -> Evidence:
+    return await asyncio.to_thread(measure, jpeg)
+
+
 @asynccontextmanager
 async def start(resources: Resources) -> AsyncIterator[Stage[Ingested]]:
     yield stage(resources, await run_model(load, resources.settings.models))
 
 
-def stage(resources: Resources, model: "StyleModel") -> Stage[Ingested]:
+def stage(resources: Resources, model: "StyleModel", inspect: Inspect = inspect) -> Stage[Ingested]:
     predict: Batcher[bytes, StylePrediction] = Batcher(
         "style", lambda jpegs: run_model(model.predict, jpegs), model.batch_size
     )
 
     async def handle(message: Ingested) -> Outputs:
-        ranking, embedding = await predict(await resources.images.rendition(message.image.sha256))
+        jpeg = await resources.images.rendition(message.image.sha256)
+        ranking, embedding = await predict(jpeg)
+        evidence = await inspect(jpeg, message.image, embedding)
         if message.style:
             anchor = given(message.style, ranking, model.name)
         else:
@@ -48,7 +60,9 @@ def stage(resources: Resources, model: "StyleModel") -> Stage[Ingested]:
                 category=message.category,
                 medium=message.medium,
                 readership=message.readership,
+                keep_critique=message.keep_critique,
                 embedding=embedding,
+                evidence=evidence,
             )
         ]
 
