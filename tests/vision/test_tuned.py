@@ -16,7 +16,7 @@ from artjury.vision.embedder import Embedder
 from artjury_loadtest.bench.plain_script import PlainModels
 from examples.draw_pictures import dotted_bay, drips, misty_peaks
 
-TOLERANCE = 0.05  # On the scale from 0 to 10.
+TOLERANCE = 0.1  # On the scale from 0 to 10.
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +50,14 @@ def test_in_fp32_the_tuned_models_are_the_libraries_own(jpegs, plain, private_ca
     torch.testing.assert_close(tuned, plain, atol=1e-4, rtol=1e-4)
 
 
+def test_a_torch_without_the_int8_calls_embeds_in_floats(jpegs, plain, monkeypatch):
+    monkeypatch.setattr(torch.ops, "onednn", object())
+    embedding = torch.from_numpy(Embedder.load(ModelSettings()).embed(jpegs[:1]))[0]
+    assert embedding @ plain[0, : len(embedding)] > 2 * 0.999
+
+
 @pytest.mark.parametrize("compile", [False, True][: 1 + torch.cuda.is_available()])
-def test_half_precision_keeps_every_score_and_style(jpegs, plain, compile):
+def test_low_precision_keeps_every_score_and_style(jpegs, plain, compile):
     tuned = features(jpegs, compile=compile)
     heads, styles = Heads(load_checkpoint("aansps")), StyleHead.load(ModelSettings())
     assert (heads.scores(tuned) - heads.scores(plain)).abs().max() < TOLERANCE

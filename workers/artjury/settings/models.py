@@ -14,7 +14,7 @@ class ModelSettings(SettingsSection):
         description="`auto`, `cpu`, `cuda` or `cuda:N`.",
     )
     precision: Literal["auto", "fp32"] = Field(
-        default="auto", description="`auto` is half precision where the hardware has it."
+        default="auto", description="`auto` is 8 or 16 bits where the hardware is faster so."
     )
     batch_size: int | None = Field(
         default=None, ge=1, description="Most pictures in one batch. Unset, it suits the device."

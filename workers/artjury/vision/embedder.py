@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from safetensors import safe_open
+from safetensors.torch import load_file
 
 from artjury.settings.models import ModelSettings
 from artjury.vision.canvas import Canvas
@@ -33,6 +34,15 @@ class Siglip(NamedTuple):
         """The whole model, text tower and tokenizer too, as transformers loads it."""
         return fetch(self.repository, revision=self.revision)
 
+    @property
+    def canvas(self) -> Canvas:
+        return Canvas(self.side, Image.Resampling.BILINEAR, stretch=True)  # As it was trained.
+
+    def weights(self) -> Weights:
+        with safe_open(self.folder() / "model.safetensors", "pt") as file:
+            names = [name for name in file.offset_keys() if name.startswith("vision_model.")]
+            return {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
+
 
 SERVED = Siglip(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", 224, 768
@@ -43,18 +53,19 @@ LARGE = Siglip(
 )
 
 
+INPUTS = Path(__file__).with_name("siglip_inputs.safetensors")
+"""What the served model's layers usually get, as `artjury.vision.calibrate` measures it."""
+
+
 class Embedder:
     def __init__(self, weights: Weights, settings: ModelSettings, model: Siglip = SERVED) -> None:
-        canvas = Canvas(model.side, Image.Resampling.BILINEAR, stretch=True)  # As it was trained.
-        self._engine = start_engine(partial(Tower, weights), canvas, settings)
+        inputs = load_file(INPUTS) if model == SERVED else {}
+        self._engine = start_engine(partial(Tower, weights, inputs), model.canvas, settings)
         self.name, self.batch_size = model.name, self._engine.batch_size
 
     @classmethod
     def load(cls, settings: ModelSettings, model: Siglip = SERVED) -> Self:
-        with safe_open(model.folder() / "model.safetensors", "pt") as file:
-            names = [name for name in file.offset_keys() if name.startswith("vision_model.")]
-            weights = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
-        return cls(weights, settings, model)
+        return cls(model.weights(), settings, model)
 
     def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
         """For each, SigLIP2's own unit vector, then a unit vector of the texture."""

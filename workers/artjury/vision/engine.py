@@ -28,7 +28,9 @@ def start_engine(
 ) -> Engine:
     """`build` makes the network, which maps a batch of canvases to a row for each."""
     device = choose_device(settings)
-    target = Target(device, choose_dtype(settings, device))
+    target = Target(
+        device, choose_dtype(settings, device), may_quantize=settings.precision == "auto"
+    )
     if device.type == "cpu":
         return CpuEngine(build(target), canvas, settings.batch_size)
     if settings.compile and settings.precision == "auto":

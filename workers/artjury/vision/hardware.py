@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from artjury.settings.models import ModelSettings
-from artjury.vision.onednn import has_fast_bf16, has_onednn
+from artjury.vision.onednn import has_fast_bf16, has_int8, has_onednn
 from artjury_contracts.failures import Misconfigured
 
 # CUDA reads this once, as it starts. With its default of 8 work queues, some of the JPEG decoder's
@@ -44,10 +44,15 @@ class Target:
     device: torch.device
     dtype: torch.dtype
     compiled: bool = False
+    may_quantize: bool = False
 
     @cached_property
     def onednn(self) -> bool:
         return self.device.type == "cpu" and has_onednn()
+
+    @cached_property
+    def int8(self) -> bool:
+        return self.may_quantize and self.onednn and has_int8()
 
     def fast(self, weight: Tensor) -> Tensor:
         return weight.to(self.device, self.dtype)

@@ -31,6 +31,25 @@ def has_onednn() -> bool:
     return False
 
 
+def has_int8() -> bool:
+    with suppress(AttributeError, RuntimeError, TypeError):
+        product = IntegerProduct(torch.full((2, 4), 63, dtype=torch.int8), torch.ones(2), rows=1)
+        return bool(product(torch.full((1, 4), 255, dtype=torch.uint8))[0, 0] == 4 * 63 * 255)
+    return False
+
+
+class IntegerProduct:
+    """Unsigned bytes times signed ones, with each output then scaled to fp32."""
+
+    def __init__(self, weight: Tensor, scales: Tensor, rows: int) -> None:
+        packed = torch.ops.onednn.qlinear_prepack(weight, [rows, weight.shape[1]])
+        self._weight = packed, scales, torch.zeros(len(weight), dtype=torch.long)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        product: Callable[..., Tensor] = torch.ops.onednn.qlinear_pointwise
+        return product(x, 1.0, 0, *self._weight, None, 1.0, 0, torch.float32, "none", [], "")
+
+
 class Linear(nn.Module):
     """oneDNN lays the weight out once, for about so many `rows` a call."""
 

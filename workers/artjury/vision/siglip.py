@@ -1,6 +1,6 @@
 """SigLIP2's vision tower, for inference. Importing transformers would add seconds to every run.
 
-Only the large matrix products run in half precision. The sum that passes through the layers, the
+Only the large matrix products run in 8 or 16 bits. The sum that passes through the layers, the
 patches and the pooling stay in fp32, which costs little and takes a quarter off the error.
 """
 
@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from artjury.vision.hardware import Target
+from artjury.vision.int8 import Int8Linear
 from artjury.vision.onednn import Linear
 
 # As in the base and the large model. The weights tell the rest.
@@ -22,22 +23,36 @@ _TOKENS = 196
 TEXTURE_DEPTH = 4
 
 Weights = Mapping[str, Tensor]
+Product = Callable[..., Tensor]
+MakeProduct = Callable[[str, Tensor, Tensor], Product]
+"""From a name, a weight and a bias."""
 
 
 class Tower:
-    def __init__(self, weights: Weights, target: Target) -> None:
+    def __init__(self, weights: Weights, inputs: Weights, target: Target) -> None:
+        """`inputs` describes what they usually get, for those `products` that may run in int8."""
+        self.products: dict[str, Product] = {}
+
+        def large(name: str, weight: Tensor, bias: Tensor) -> Product:
+            self.products[name] = (
+                Int8Linear(weight, bias, inputs[name], rows=_TOKENS)
+                if target.int8 and name in inputs
+                else _linear(weight, bias, target)
+            )
+            return self.products[name]
+
         full = replace(target, dtype=torch.float32)
         weight, bias = _pair(weights, "embeddings.patch_embedding")
         self.patches = _linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, full)
         self.positions = target.exact(weights["embeddings.position_embedding.weight"])
         width, depth = len(bias), sum(name.endswith("layer_norm1.bias") for name in weights)
-        self.layers = [_Layer(weights, f"encoder.layers.{i}", target) for i in range(depth)]
+        self.layers = [_Layer(weights, f"encoder.layers.{i}", target, large) for i in range(depth)]
         self.norm = _Norm(*_pair(weights, "post_layernorm"), target)
         weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
         self.query = target.exact(F.linear(weights["head.probe"], weight[:width], bias[:width]))
-        self.kv = _linear(weight[width:], bias[width:], target)
+        self.kv = large("head.kv", weight[width:], bias[width:])
         self.out = _linear(*_pair(weights, "head.attention.out_proj"), full)
-        self.mlp = _Mlp(weights, "head", "layernorm", full)
+        self.mlp = _Mlp(weights, "head", "layernorm", full, lambda _, w, b: _linear(w, b, full))
 
     def __call__(self, pixels: Tensor) -> Tensor:
         """From (N, side, side, 4) bytes to two unit vectors in each row: pooled, then texture."""
@@ -54,21 +69,25 @@ class Tower:
 
 
 class _Layer:
-    def __init__(self, weights: Weights, name: str, target: Target) -> None:
+    def __init__(self, weights: Weights, name: str, target: Target, product: MakeProduct) -> None:
         self.norm = _Norm(*_pair(weights, f"{name}.layer_norm1"), target)
-        self.qkv = _linear(*_pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv")), target)
-        self.out = _linear(*_pair(weights, f"{name}.self_attn.out_proj"), target)
-        self.mlp = _Mlp(weights, name, "layer_norm2", target)
+        self.qkv = product(
+            f"{name}.qkv", *_pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv"))
+        )
+        self.out = product(f"{name}.out", *_pair(weights, f"{name}.self_attn.out_proj"))
+        self.mlp = _Mlp(weights, name, "layer_norm2", target, product)
 
     def __call__(self, x: Tensor) -> Tensor:
         return self.mlp(x.add_(self.out(_attend(*self.qkv(self.norm(x)).chunk(3, dim=2)))))
 
 
 class _Mlp:
-    def __init__(self, weights: Weights, name: str, norm: str, target: Target) -> None:
+    def __init__(
+        self, weights: Weights, name: str, norm: str, target: Target, product: MakeProduct
+    ) -> None:
         self.norm = _Norm(*_pair(weights, f"{name}.{norm}"), target)
-        self.up = _linear(*_pair(weights, f"{name}.mlp.fc1"), target)
-        self.down = _linear(*_pair(weights, f"{name}.mlp.fc2"), target)
+        self.up = product(f"{name}.up", *_pair(weights, f"{name}.mlp.fc1"))
+        self.down = product(f"{name}.down", *_pair(weights, f"{name}.mlp.fc2"))
 
     def __call__(self, x: Tensor) -> Tensor:
         return x.add_(self.down(self.up(self.norm(x), gelu=True)))
@@ -82,7 +101,7 @@ class _Norm:
         return F.layer_norm(x, self.weight.shape, self.weight, self.bias, eps=1e-6)
 
 
-def _linear(weight: Tensor, bias: Tensor, target: Target) -> Callable[..., Tensor]:
+def _linear(weight: Tensor, bias: Tensor, target: Target) -> Product:
     return Linear(target.fast(weight), target.exact(bias), onednn=target.onednn, rows=_TOKENS)
 
 

@@ -10,13 +10,13 @@ import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from asyncio_throttle.throttler import Throttler
 
 from artjury.lvlm.hosted.wire import TurnedAway
-from artjury.runtime.lanes import LANE, LANES
+from artjury.runtime.lanes import LANE, LANES, PrioritySlots
 from artjury.runtime.waits import waiting
 from artjury_contracts.failures import Throttled
 
@@ -38,10 +38,8 @@ class Throttle:
         # A flex call may take minutes, so no live one waits for its slot.
         self._slots = {lane: asyncio.Semaphore(concurrency) for lane in LANES}
         # Throttler's waiters poll, in no order. Behind this lock there is only one.
-        self._queue = asyncio.Lock()
-        self._backfill_queue = asyncio.Lock()
-        self._waiting = 0
-        self._cause = "keeping to `lvlm.requests_per_minute`"
+        self._queue = PrioritySlots(1)
+        self._cause = "keeping to `lvlm.concurrency` and `lvlm.requests_per_minute`"
         self._throttler = Throttler(rate_limit=1)
         self._ceiling = per_minute / 60 if per_minute else math.inf
         self._starts: deque[_Start] = deque(maxlen=1000)
@@ -51,8 +49,10 @@ class Throttle:
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         """Wait for leave to call. A `Throttled` raised inside slows every later call."""
-        async with self._slots[LANE.get()]:
-            start = await (self._admit() if LANE.get() == "live" else self._admit_last())
+        async with AsyncExitStack() as held:
+            with waiting(self._cause, idle=True):
+                await held.enter_async_context(self._slots[LANE.get()])
+                start = await self._admit()
             try:
                 yield
             except TurnedAway:
@@ -64,31 +64,15 @@ class Throttle:
             self._speed_up()
 
     async def _admit(self) -> _Start:
-        self._waiting += 1
-        try:
-            async with self._queue:
-                with waiting(self._cause):
-                    await self._pace()
-        finally:
-            self._waiting -= 1
-        self._starts.append(start := _Start(time.monotonic()))
-        return start
-
-    async def _admit_last(self) -> _Start:
-        """One at a time joins the queue, and only when it is empty."""
-        async with self._backfill_queue:
-            while self._waiting:
-                async with self._queue:
-                    pass
-            return await self._admit()
-
-    async def _pace(self) -> None:
-        while True:
-            if self.rate < math.inf:
-                await self._throttler.acquire()  # type: ignore[no-untyped-call]
-            if (hold := self._held_until - time.monotonic()) <= 0:
-                return
-            await asyncio.sleep(hold)
+        async with self._queue:
+            while True:
+                if self.rate < math.inf:
+                    await self._throttler.acquire()  # type: ignore[no-untyped-call]
+                if (hold := self._held_until - time.monotonic()) <= 0:
+                    break
+                await asyncio.sleep(hold)
+            self._starts.append(start := _Start(time.monotonic()))
+            return start
 
     def _speed_up(self) -> None:
         # At a crawl, time counts in place of calls, or recovery would take hours.
