@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from artjury.runtime.lanes import LANE
 from artjury.vision.compute import give_way, run_in_background, run_model
 
 
@@ -42,3 +43,22 @@ async def test_an_error_reaches_its_own_caller_alone():
     with pytest.raises(ValueError, match="'x'"):
         await run_model(int, "x")
     assert await run_model(int, "7") == 7
+
+
+async def test_live_work_goes_first_and_a_live_job_gives_no_way_to_a_backfill():
+    order, queued = [], threading.Event()
+
+    def long_job():
+        give_way()
+        order.append("live job")
+
+    async def backfill():
+        LANE.set("backfill")
+        await run_model(order.append, "backfill")
+
+    calls = [run_model(queued.wait), backfill(), run_in_background(long_job)]
+    calls = asyncio.gather(*calls, run_model(order.append, "live"))
+    await asyncio.sleep(0)
+    queued.set()
+    await calls
+    assert order == ["live", "live job", "backfill"]

@@ -19,6 +19,7 @@ from artjury.vision.onednn import Linear
 _PATCH, _HEAD_WIDTH = 16, 64
 # oneDNN lays a weight out for about so many rows at a time.
 _TOKENS = 196
+_FEW_TOKENS = 512
 # Early layers still see the brushwork, which tells styles apart, and not yet the subject.
 TEXTURE_DEPTH = 4
 
@@ -42,16 +43,16 @@ class Tower:
             return self.products[name]
 
         full = replace(target, dtype=torch.float32)
-        weight, bias = _pair(weights, "embeddings.patch_embedding")
+        weight, bias = pair(weights, "embeddings.patch_embedding")
         self.patches = _linear(weight.permute(0, 2, 3, 1).flatten(1) / 127.5, bias, full)
         self.positions = target.exact(weights["embeddings.position_embedding.weight"])
         width, depth = len(bias), sum(name.endswith("layer_norm1.bias") for name in weights)
-        self.layers = [_Layer(weights, f"encoder.layers.{i}", target, large) for i in range(depth)]
-        self.norm = _Norm(*_pair(weights, "post_layernorm"), target)
+        self.layers = [Layer(weights, f"encoder.layers.{i}", target, large) for i in range(depth)]
+        self.norm = Norm(*pair(weights, "post_layernorm"), target)
         weight, bias = (weights[f"head.attention.in_proj_{part}"] for part in ("weight", "bias"))
         self.query = target.exact(F.linear(weights["head.probe"], weight[:width], bias[:width]))
         self.kv = large("head.kv", weight[width:], bias[width:])
-        self.out = _linear(*_pair(weights, "head.attention.out_proj"), full)
+        self.out = _linear(*pair(weights, "head.attention.out_proj"), full)
         self.mlp = _Mlp(weights, "head", "layernorm", full, lambda _, w, b: _linear(w, b, full))
 
     def __call__(self, pixels: Tensor) -> Tensor:
@@ -68,13 +69,13 @@ class Tower:
         return torch.cat([F.normalize(self.mlp(pooled)[:, 0]), F.normalize(texture)], 1)
 
 
-class _Layer:
+class Layer:
     def __init__(self, weights: Weights, name: str, target: Target, product: MakeProduct) -> None:
-        self.norm = _Norm(*_pair(weights, f"{name}.layer_norm1"), target)
+        self.norm = Norm(*pair(weights, f"{name}.layer_norm1"), target)
         self.qkv = product(
-            f"{name}.qkv", *_pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv"))
+            f"{name}.qkv", *pair(weights, *(f"{name}.self_attn.{p}_proj" for p in "qkv"))
         )
-        self.out = product(f"{name}.out", *_pair(weights, f"{name}.self_attn.out_proj"))
+        self.out = product(f"{name}.out", *pair(weights, f"{name}.self_attn.out_proj"))
         self.mlp = _Mlp(weights, name, "layer_norm2", target, product)
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -85,15 +86,15 @@ class _Mlp:
     def __init__(
         self, weights: Weights, name: str, norm: str, target: Target, product: MakeProduct
     ) -> None:
-        self.norm = _Norm(*_pair(weights, f"{name}.{norm}"), target)
-        self.up = product(f"{name}.up", *_pair(weights, f"{name}.mlp.fc1"))
-        self.down = product(f"{name}.down", *_pair(weights, f"{name}.mlp.fc2"))
+        self.norm = Norm(*pair(weights, f"{name}.{norm}"), target)
+        self.up = product(f"{name}.up", *pair(weights, f"{name}.mlp.fc1"))
+        self.down = product(f"{name}.down", *pair(weights, f"{name}.mlp.fc2"))
 
     def __call__(self, x: Tensor) -> Tensor:
         return x.add_(self.down(self.up(self.norm(x), gelu=True)))
 
 
-class _Norm:
+class Norm:
     def __init__(self, weight: Tensor, bias: Tensor, target: Target) -> None:
         self.weight, self.bias = target.exact(weight), target.exact(bias)
 
@@ -109,13 +110,13 @@ def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     query, key, value = (
         x.unflatten(2, (-1, _HEAD_WIDTH)).transpose(1, 2) for x in (query, key, value)
     )
-    if query.is_cuda:
+    if query.is_cuda or key.shape[2] > _FEW_TOKENS:
         mixed = F.scaled_dot_product_attention(query, key, value)
     else:  # For so few tokens, this takes half the time of the CPU's fused attention.
         mixed = (query * _HEAD_WIDTH**-0.5 @ key.mT).softmax(-1) @ value
     return mixed.transpose(1, 2).flatten(2)
 
 
-def _pair(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
+def pair(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
     weight, bias = ([weights[f"{name}.{part}"] for name in names] for part in ("weight", "bias"))
     return (torch.cat(weight), torch.cat(bias)) if len(names) > 1 else (weight[0], bias[0])
