@@ -69,7 +69,7 @@ def test_an_edited_table_has_another_name(edited):
     [
         (BAROQUE, "baroque,0.35,-0.25,0.25,0.15", "row 9: rhythm_flow needs a number"),
         (BAROQUE, "baroque,0.35,,0.25,0.15", "row 9: rhythm_flow needs a number"),
-        (BAROQUE, "baroque,nan,0.25,0.25,0.15", "row 9: contrast_harmony is 'nan'"),
+        (BAROQUE, "baroque,inf,0.25,0.25,0.15", "row 9: contrast_harmony is 'inf'"),
         (BAROQUE, "baroque,0,0,0,0", "row 9: every weight is 0"),
         (BAROQUE, "", "no row for baroque"),
         ("baroque", "rococo", "'rococo' is none of oil_painting"),

@@ -86,7 +86,6 @@ def test_a_row_finds_its_picture_as_a_person_would(written, folders):
         ("cleo/1.jpg,Fog", "there is no file named cleo/1.jpg"),
         ("C:\\cleo\\1.jpg,Fog", "there is no file named"),
         ("1.jpg,Fog", "1.jpg could be"),
-        ("anna/1.jpg,Fog,Cubsim", "'Cubsim' is no known style: write 'Cubism'"),
         ("anna/1.jpg,Fog,,at dawn", "it has more cells"),
     ],
 )

@@ -34,7 +34,7 @@ def delimited(delimiter, rows=None):
 
 
 SAVED = {
-    **{name: CLEAN.encode(name) for name in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]},
+    **{name: CLEAN.encode(name) for name in ["utf-8", "utf-8-sig"]},
     "semicolons": delimited(";"),
     "tabs": delimited("\t"),
     "separator hint": "sep=;\n" + delimited(";"),
@@ -93,7 +93,7 @@ def test_numbers_are_read_as_people_write_them(read, text, value):
     assert read(f"file;Total Score\na;{text}")[0].number("score", "total_score") == value
 
 
-@pytest.mark.parametrize("text", ["good", "nan", "1.234,5"])
+@pytest.mark.parametrize("text", ["good", "inf", "1.234,5"])
 def test_what_is_no_number_is_named_with_its_row(read, text):
     with pytest.raises(BadItem, match=f"row 3: score is '{text}'"):
         read(f"file;score\n\na;{text}")[0].number("score")
@@ -110,8 +110,8 @@ def test_a_row_with_too_many_cells_is_not_read_under_the_wrong_headers(read):
         ("", "no header row has a column named file"),
         ("name,title\na,b", "no header row has a column named file"),
         ('file,title\na.jpg,"Harbour\nb.jpg,Fog', "line 2 has a quotation mark"),
-        (b"PK\x03\x04 cut short", "cannot be read as an XLSX"),
-        (b"\xd0\xcf\x11\xe0", "save it as XLSX or CSV"),
+        (b"PK\x03\x04 cut short", "is no XLSX, XLS or ODS"),
+        (b"\xd0\xcf\x11\xe0", "has a password"),
     ],
 )
 def test_an_unreadable_table_is_named_with_the_cause(read, content, cause):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from artjury.sources.sheets.delimited import OR_NAME_THE_ENCODING
 from artjury.sources.table import Row, read_table
 from artjury_contracts.evaluation import Weights
 from artjury_contracts.failures import BadItem, Misconfigured
@@ -28,7 +29,8 @@ def load_matrix(path: Path | None = None) -> Matrix:
     try:
         rows = _read(path)
     except BadItem as error:
-        raise Misconfigured(f"The weight table is not valid. {error}") from None
+        cause = str(error).removesuffix(OR_NAME_THE_ENCODING)  # That option is for catalogues.
+        raise Misconfigured(f"The weight table is not valid. {cause}") from None
     digest = hashlib.sha256(repr([list(rows[style].values()) for style in Style]).encode())
     return Matrix(f"{path.stem}@{digest.hexdigest()[:8]}", rows)
 

@@ -8,6 +8,8 @@ from typing import cast
 from PIL import Image, ImageCms
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
+from artjury.pictures.colour_tags import ColourTags
+
 Flatten = Callable[[Image.Image], Image.Image]
 
 
@@ -52,7 +54,11 @@ def _onto_white(part: Image.Image) -> Image.Image:
     return paper
 
 
-def to_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
+def to_srgb(picture: Image.Image, profile: bytes | None, tags: ColourTags | None) -> Image.Image:
+    if tags:
+        from artjury.pictures.tagged_colour import tagged_to_srgb  # It needs numpy.
+
+        return tagged_to_srgb(picture, tags)
     transform = _transform(profile, picture.mode) if profile and picture.mode != "LAB" else None
     return transform.apply(picture) if transform else picture.convert("RGB")
 

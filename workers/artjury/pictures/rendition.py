@@ -11,7 +11,10 @@ from PIL import ExifTags
 from PIL import Image as Pillow
 
 from artjury.pictures.colour import flattener, to_srgb
+from artjury.pictures.colour_tags import colour_tags
 from artjury.pictures.formats import open_picture
+from artjury.pictures.jpeg_end import with_end_marker
+from artjury.pictures.memory import check_memory
 from artjury_contracts.evaluation import Image
 from artjury_contracts.failures import BadItem
 
@@ -45,18 +48,33 @@ def render(original: Path | bytes) -> Rendition:
     """Blocks, and is safe on many threads. Raises `BadItem` with the cause."""
     with _opened(original) as file:
         picture = open_picture(file)
-        streamed = picture.format in _JPEGS and not picture.info.get("progressive")
-        if picture.width * picture.height > _LARGE_PIXELS and not streamed:
-            return _LARGE.submit(_decode, picture).result()
-        return _decode(picture)
+        if _takes_turns(picture):
+            return _LARGE.submit(_decode, picture, file).result()
+        return _decode(picture, file)
 
 
-def _decode(picture: Pillow.Image) -> Rendition:
+def is_large(original: Path) -> bool:
+    """Whether decoding it takes hundreds of megabytes. Reads the header only."""
+    with _opened(original) as file:
+        return _takes_turns(open_picture(file))
+
+
+def _takes_turns(picture: Pillow.Image) -> bool:
+    streamed = picture.format in _JPEGS and not picture.info.get("progressive")
+    return picture.width * picture.height > _LARGE_PIXELS and not streamed
+
+
+def _decode(picture: Pillow.Image, file: BinaryIO, *, may_mend: bool = True) -> Rendition:
+    if _takes_turns(picture):
+        check_memory(picture)
     try:
-        return _render(picture)
+        return _render(picture, file)
     except MemoryError:
         raise
     except Exception as error:  # Decoders raise nearly every type on a damaged file.
+        file.seek(0)
+        if may_mend and picture.format in _JPEGS and (whole := with_end_marker(file.read())):
+            return _decode(open_picture(mended := io.BytesIO(whole)), mended, may_mend=False)
         raise BadItem(f"the {picture.format} file is truncated or damaged: {error}") from None
     finally:
         picture.close()
@@ -71,9 +89,12 @@ def _opened(original: Path | bytes) -> BinaryIO:
         raise BadItem(f"the file cannot be read: {error.strerror}") from None
 
 
-def _render(picture: Pillow.Image) -> Rendition:
+def _render(picture: Pillow.Image, file: BinaryIO) -> Rendition:
+    if picture.format == "JPEG XL":
+        picture.load()  # Its decoder turns it upright, which may swap its sides.
     width, height = picture.size
-    small = to_srgb(_shrink(picture), picture.info.get("icc_profile"))
+    small = _shrink(picture)
+    small = to_srgb(small, picture.info.get("icc_profile"), colour_tags(picture, file))
     orientation = _orientation(picture)
     if orientation in _TO_UPRIGHT:
         small = small.transpose(_TO_UPRIGHT[orientation])

@@ -1,47 +1,188 @@
-"""A spreadsheet of entries: each row names a picture, and the rest of it is metadata."""
+"""A spreadsheet of entries: each row names its pictures, and the rest of it is metadata."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from pathlib import Path
-from typing import TypeVar
+from pathlib import Path, PurePath
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic_core import to_json
 
 from artjury.sources.folders import Finder
-from artjury.sources.places import is_address, upload_at
-from artjury.sources.table import Row, read_table
+from artjury.sources.names import NameIndex
+from artjury.sources.notices import Say, say_on_stderr
+from artjury.sources.picture_cells import Exists, names_in, pictures_named
+from artjury.sources.picture_columns import (
+    PICTURE_COLUMNS,
+    WhichColumn,
+    header_finders,
+    numbered,
+    picture_columns,
+)
+from artjury.sources.places import is_address
+from artjury.sources.rows import NOT_GIVEN, Row
+from artjury.sources.sheets.links import UNRESOLVED
+from artjury.sources.summaries import without_summaries
+from artjury.sources.table import Table, read_tables
 from artjury_contracts.categories import Category
-from artjury_contracts.failures import BadItem, describe
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
-from artjury_contracts.upload import Upload
+from artjury_contracts.upload import MAX_METADATA_BYTES
+
+__all__ = [
+    "PICTURE_COLUMNS",
+    "Entry",
+    "WhichColumn",
+    "pictures_named",
+    "read_entries",
+]
 
 ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
-
-_PICTURE = ("image", "picture", "photo", "scan")
-_FILE = ("file", "filename", "path", "filepath")
-PICTURE_COLUMNS = (
-    *_FILE,
-    *(f"{noun} {kind}" for noun in (*_PICTURE, "artwork") for kind in (*_FILE, "url")),
-    *_PICTURE,
-    *(f"{noun} name" for noun in _PICTURE),
-    *("files", "images", "source", "url", "link", "fichier", "datei", "dateiname", "archivo"),
-)
 STYLE_COLUMNS = ("style", "art style", "painting style")
 _CATEGORY_COLUMNS = ("category", "artistic category", "artistic categories")
-_NOT_GIVEN = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "?", "n/a", "na", "none", "unknown", "auto"}
+_LEFT_TO_THE_MODEL = {*NOT_GIVEN, "?", "unknown", "auto"}
+_OF_ONE_WORK = re.compile("title|medium|style|category|year|price|size|dimensions|description")
+_EMBEDDED = (
+    "pictures inside a workbook are not read: save them as files, and write their names in a column"
+)
 
 Choice = TypeVar("Choice", Style, Category)
 
 
-def read_catalogue(path: Path, others: list[Path], say: Callable[[str], None]) -> list[Upload]:
-    """One upload a row. `others` are the files and folders that were given with it."""
-    rows = read_table(path, *PICTURE_COLUMNS)
-    finder = Finder(path.parent, others)
-    categories = category_columns(rows, say)
-    return [_upload(row, path.parent, finder, categories) for row in rows]
+@dataclass(frozen=True)
+class Entry:
+    """One picture of one row."""
+
+    place: str
+    name: str
+    """A file's name or path, or an address. Empty if the row names none."""
+    metadata: dict[str, str] = field(default_factory=dict)
+    style: Style | None = None
+    category: Category | None = None
+    problem: str | None = None
+    """Why it must fail."""
 
 
-def category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str, ...]:
+def is_catalogue(name: str) -> bool:
+    return PurePath(name).suffix.lower() in ENDINGS
+
+
+def read_entries(
+    path: Path,
+    *,
+    encoding: str | None = None,
+    file_column: str | None = None,
+    known: NameIndex[Any] | Finder | None = None,
+    say: Say = say_on_stderr,
+) -> list[Entry]:
+    """`known` are the files that it may mean. Raises `BadItem`, `NotText` or `WhichColumn`."""
+
+    def exists(name: str) -> bool:
+        return bool(known and known.matches(name))
+
+    tables = [one for one in read_tables(path, header_finders(file_column), encoding) if one.rows]
+    found = [(table, picture_columns(table, file_column, exists, say)) for table in tables]
+    if not any(columns for _, columns in found):
+        raise _no_column(path, tables, file_column)
+    entries: list[Entry] = []
+    for table, columns in found:
+        if columns:
+            entries += _entries(table, columns, exists, say)
+        else:
+            say(f"Left out {table.place}: no column of that sheet holds pictures.")
+    if all(entry.problem == _EMBEDDED for entry in entries) and entries:
+        raise BadItem(f"{path.name}: {_EMBEDDED}")
+    return entries
+
+
+def _no_column(path: Path, tables: list[Table], chosen: str | None) -> BadItem:
+    if not tables:
+        return BadItem(f"{path.name}: it needs a header row, such as `file`, and rows below it")
+    headers = list(dict.fromkeys(name for one in tables for name in one.rows[0].headers.values()))
+    cause = f"no column is named {chosen!r}" if chosen else "no column holds pictures"
+    if not chosen and tables[0].has_pictures:
+        cause += f", and {_EMBEDDED}"
+    listed = ", ".join(header[:60] for header in headers[:40])
+    return WhichColumn(f"{path.name}: {cause}. Choose one with --file-column: {listed}", headers)
+
+
+def _entries(table: Table, columns: list[str], exists: Exists, say: Say) -> list[Entry]:
+    entries = []
+    for row in without_summaries(table.rows, columns, say):
+        named = [(header, name) for header in columns for name in names_in(row, header, exists)]
+        for header, name in named or [(columns[0], "")]:
+            metadata = _fitted(dict(_metadata(row, columns, header)), row.place, say)
+            entry = Entry(row.place, name, metadata)
+            entries.append(replace(entry, problem=row.fault or _problem(entry, table)))
+    entries = _with_choices(entries, Style, STYLE_COLUMNS, say)
+    return _with_choices(entries, Category, _CATEGORY_COLUMNS, say)
+
+
+def _metadata(row: Row, columns: list[str], own: str) -> Iterator[tuple[str, str]]:
+    """Beside `Image 2`, `Title 2` is the title, and `Title` or `Title 1` is another work's."""
+    stems = (
+        {numbered(header)[0] for header in row.cells if numbered(header)[1]} if columns[1:] else ()
+    )
+    for header, text in row.cells.items():
+        link = row.links.get(header, "")
+        if header in columns or not (text := text or (link if is_address(link) else "")):
+            continue
+        if stems and (stem := numbered(header)[0]) in stems and _OF_ONE_WORK.search(stem):
+            if (numbered(header)[1] or 1) != (numbered(own)[1] or 1):
+                continue
+            header = " ".join(re.sub(r"[#._(]*\d+\)?", " ", header, count=1).split())
+        yield header, text
+
+
+def _fitted(metadata: dict[str, str], place: str, say: Say) -> dict[str, str]:
+    """A work is not lost for one very long cell."""
+    while (excess := len(to_json(metadata)) - MAX_METADATA_BYTES) > 0:
+        header = max(metadata, key=lambda name: len(metadata[name]))
+        if len(cell := metadata[header].encode()) < 1000:
+            raise BadItem(f"{place}: its cells hold over {MAX_METADATA_BYTES:,} bytes in all")
+        metadata[header] = cell[: max(len(cell) - excess, 999)].decode(errors="ignore")
+        say(f"{place}: {header} is cut to its first {len(metadata[header]):,} characters.")
+    return metadata
+
+
+def _problem(entry: Entry, table: Table) -> str | None:
+    if not entry.name:
+        return _EMBEDDED if table.has_pictures else "it names no picture"
+    if entry.name == UNRESOLVED:
+        return "its link is a formula that cannot be worked out here: paste the address as text"
+    return None
+
+
+def _with_choices(
+    entries: list[Entry], kind: type[Choice], headers: tuple[str, ...], say: Say
+) -> list[Entry]:
+    """A cell that is none of ours, as "Rococo" or "Under 18", stays metadata."""
+    noun = kind.__name__.lower()
+    chosen, others = [], dict[str, None]()
+    for entry in entries:
+        metadata = dict(entry.metadata)
+        if header := Row("", metadata).column(*headers):
+            written = metadata[header]
+            if (value := kind._missing_(written)) or written.casefold() in _LEFT_TO_THE_MODEL:
+                del metadata[header]
+                entry = replace(entry, metadata=metadata, **{noun: value})
+            else:
+                others[written[:50]] = None
+        chosen.append(entry)
+    if others:
+        named = ", ".join(repr(name) + _suggestion(kind, name) for name in list(others)[:10])
+        more = f" and {len(others) - 10} more" if len(others) > 10 else ""
+        say(f"No {noun} of ours, so kept as metadata while the model chooses: {named}{more}.")
+    return chosen
+
+
+def _suggestion(kind: type[Choice], written: str) -> str:
+    close = get_close_matches(written[:100].title(), [one.caption for one in kind], 1, 0.8)
+    return f" (is {close[0]!r} meant?)" if close else ""
+
+
+def category_columns(rows: list[Row], say: Say) -> tuple[str, ...]:
     """An open call often has categories of its own, such as "Under 18". Those are metadata."""
     written = {row.cells.get(row.column(*_CATEGORY_COLUMNS) or "", "") for row in rows} - {""}
     if written and not any(Category._missing_(name) for name in written):
@@ -50,35 +191,11 @@ def category_columns(rows: list[Row], say: Callable[[str], None]) -> tuple[str, 
     return _CATEGORY_COLUMNS
 
 
-def _upload(row: Row, folder: Path, finder: Finder, categories: tuple[str, ...]) -> Upload:
-    columns = [row.column(*names) for names in (PICTURE_COLUMNS, STYLE_COLUMNS, categories)]
-    name, style, category = (row.cells.get(column or "", "") for column in columns)
-    try:
-        if not name:
-            raise BadItem("it names no picture")
-        upload = upload_at(name if is_address(name) else str(finder.find(name)))
-    except BadItem as error:
-        # Under the id that its picture will have, so that adding the file repairs the record.
-        upload = upload_at(str(folder / (name or row.place)), describe(error))
-    metadata = {
-        header: cell for header, cell in row.cells.items() if cell and header not in columns
-    }
-    problem = row.fault or upload.problem
-    try:
-        upload = Upload.model_validate(dict(upload, metadata=metadata))
-        chosen = {"style": choice(Style, style), "category": choice(Category, category)}
-    except (BadItem, ValidationError) as error:
-        chosen, problem = {}, problem or describe(error)
-    return upload.model_copy(update={**chosen, "problem": problem and f"{row.place}: {problem}"})
-
-
 def choice(kind: type[Choice], written: str) -> Choice | None:
-    if written.casefold() in _NOT_GIVEN:
+    if written.casefold() in _LEFT_TO_THE_MODEL:
         return None
     try:
         return kind(written)
     except ValueError:
-        close = get_close_matches(written[:100].title(), [one.caption for one in kind], n=1)
-        fix = f"write {close[0]!r} if that is meant, or " if close else ""
         noun = kind.__name__.lower()
-        raise BadItem(f"{written[:100]!r} is no known {noun}: {fix}leave the cell empty") from None
+        raise BadItem(f"{written[:100]!r} is no known {noun}{_suggestion(kind, written)}") from None

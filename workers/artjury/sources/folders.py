@@ -1,16 +1,18 @@
 """What a folder holds, and which of its files a catalogue means by a name."""
 
 import os
-import unicodedata
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath
 
-from artjury.pictures.formats import ENDINGS, format_of
-from artjury_contracts.failures import BadItem
+from artjury.pictures.endings import ENDINGS
+from artjury.pictures.formats import format_of
+from artjury.sources.names import NameIndex
 
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
+# A title may begin with an ellipsis. Office's lock files begin with ~$.
+_HIDDEN = re.compile(r"\.(?!\.\.)|~\$")
 
 # Path's own raise for a name that is too long, or in a folder that is closed to the user.
 is_file, is_folder = os.path.isfile, os.path.isdir
@@ -21,8 +23,8 @@ def absolute(path: Path) -> Path:
     return Path(os.path.realpath(path.parent)) / path.name
 
 
-def is_hidden(path: Path) -> bool:
-    return path.name.startswith((".", "~$")) or path.name.lower() in _SYSTEM_NAMES
+def is_hidden(path: PurePath) -> bool:
+    return bool(_HIDDEN.match(path.name)) or path.name.lower() in _SYSTEM_NAMES
 
 
 def walk(folder: Path, seen: set[str] | None = None) -> Iterator[Path]:
@@ -57,11 +59,6 @@ def is_meant_as_picture(path: Path) -> bool:
         return False
 
 
-def _folded(parts: Iterable[str]) -> tuple[str, ...]:
-    """macOS writes accents and spaces of its own, and only Linux minds the case."""
-    return tuple(" ".join(unicodedata.normalize("NFKC", part).casefold().split()) for part in parts)
-
-
 class Finder:
     """Finds a name beside the catalogue, or anywhere among the other sources."""
 
@@ -71,39 +68,30 @@ class Finder:
 
     def find(self, name: str) -> Path:
         """Raises `BadItem` if no file, or more than one, goes by this name."""
-        for root in self._roots:
-            if is_file(root / name):
-                return absolute(root / name)
-        matches = self._matches(PureWindowsPath(name))
-        if not matches:
-            raise BadItem(f"there is no file named {name}")
-        if len(matches) > 1:
-            both = " or ".join(map(str, matches[:2]))
-            raise BadItem(f"{name} could be {both}: give its folder and ending too")
-        return matches[0]
+        return self._at(name) or self._index.find(name)
 
-    def _matches(self, written: PureWindowsPath) -> list[Path]:
-        parts = _folded(written.parts)
-        if not written.anchor:
-            return list(self._by_tail.get(parts, ()))
-        # A full path from another computer: the nearest folders may have been copied with it.
-        for start in range(1, len(parts)):
-            for path, depth in self._by_tail.get(parts[start:], {}).items():
-                if depth <= len(parts) - start:
-                    return [path]
-        return []
+    def matches(self, name: str) -> list[Path]:
+        return [path] if (path := self._at(name)) else self._index.matches(name)
+
+    def _at(self, name: str) -> Path | None:
+        paths = (root / spelling for root in self._roots for spelling in _spellings(name))
+        return next((absolute(path) for path in paths if is_file(path)), None)
 
     @cached_property
-    def _by_tail(self) -> dict[tuple[str, ...], dict[Path, int]]:
-        """Each file and its depth, under every tail of its path, with and without its ending."""
-        index: dict[tuple[str, ...], dict[Path, int]] = defaultdict(dict)
-        for source in self._searched:
-            for path in walk(source) if is_folder(source) else [source]:
-                if is_hidden(path) or not is_meant_as_picture(path):
-                    continue
+    def _index(self) -> NameIndex[Path]:
+        return index_pictures(self._searched)
+
+
+def _spellings(name: str) -> Iterable[str]:
+    return dict.fromkeys([name, name.replace("\\", "/")])
+
+
+def index_pictures(sources: Iterable[Path]) -> NameIndex[Path]:
+    """The pictures among these files and folders, each from the folder that it was given in."""
+    paths: dict[Path, str] = {}
+    for source in sources:
+        for path in walk(source) if is_folder(source) else [source]:
+            if not is_hidden(path) and is_meant_as_picture(path):
                 depth = max(len(path.parts) - len(source.parts), 1)
-                *folders, name, stem = _folded([*path.parts[-depth - 1 :], path.stem])
-                for start in range(len(folders) + 1):
-                    index[*folders[start:], name][path] = depth
-                    index[*folders[start:], stem][path] = depth
-        return index
+                paths.setdefault(path, "/".join(path.parts[-depth - 1 :]))
+    return NameIndex((name, path) for path, name in paths.items())

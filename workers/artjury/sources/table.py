@@ -1,139 +1,146 @@
-"""Tables as people save them: CSV or XLSX, any delimiter, a title above, headers in any case."""
+"""Tables as people save them: any format or separator, a title above, headers in any case."""
 
-import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from artjury.sources.sheets import MAX_BYTES, Line, csv_lines, text_of, xlsx_sheets
+from artjury.sources.notices import Say, say_on_stderr
+from artjury.sources.rows import Row, header_key
+from artjury.sources.sheets.delimited import DELIMITERS, NotText, check_text, csv_sheet, text_of
+from artjury.sources.sheets.sheet import EMPTY, MAX_BYTES, Cell, Sheet, check_cells
+from artjury.sources.sheets.workbooks import is_workbook, workbook_sheets
+from artjury.sources.summaries import without_summaries
 from artjury_contracts.failures import BadItem
-from artjury_contracts.spelling import words
+
+__all__ = ["NotText", "Row", "Table", "header_named", "read_table", "read_tables"]
 
 _HEADER_WITHIN = 50
-# The tab is first to win a tie: in a table of one column, a comma belongs to the value.
-_DELIMITERS = "\t,;|"
 _TOO_LONG = "it has more cells than the header: put quotes around a value that holds a separator"
 
-
-@lru_cache(maxsize=4096)
-def _key(name: str) -> str:
-    return "".join(words(name))
+FindHeader = Callable[[list[list[str]]], int | None]
+"""Given the filled cells of a sheet's first rows, tells which row is the header."""
 
 
-@dataclass(frozen=True)
-class Row:
-    """Columns are asked for by name, whatever the case, spacing and punctuation of the header."""
-
+class Table(NamedTuple):
     place: str
-    """For messages, as in `entries.csv, row 7`."""
-    cells: dict[str, str]
-    """By header, in lower case. Every column of the header is there."""
-    fault: str | None = None
-    """Why the cells may be under the wrong headers."""
-
-    def column(self, *names: str) -> str | None:
-        """The header of the first of these columns that the table has."""
-        found = (header for name in names for header in self.cells if _key(header) == _key(name))
-        return next(found, None)
-
-    def text(self, *names: str) -> str:
-        """Empty if the table has no such column. Raises `BadItem` for a row with a fault."""
-        if self.fault:
-            raise BadItem(f"{self.place}: {self.fault}")
-        header = self.column(*names)
-        return "" if header is None else self.cells[header]
-
-    def number(self, *names: str) -> float | None:
-        """None if empty. These are scores and weights, so a comma is always a decimal mark."""
-        if not (text := self.text(*names)):
-            return None
-        digits = text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
-        try:
-            value = float(digits[:-1]) / 100 if digits.endswith("%") else float(digits)
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise BadItem(f"{self.place}: {self.column(*names)} is {text[:50]!r}, not a number")
-        return value
+    rows: list[Row]
+    has_pictures: bool
+    """Whether pictures are saved inside its workbook."""
 
 
-def read_table(path: Path, *names: str) -> list[Row]:
+def read_table(
+    path: Path,
+    *names: str,
+    encoding: str | None = None,
+    unread: Collection[str] = (),
+    say: Say = say_on_stderr,
+) -> list[Row]:
     """The rows below a header that has any of these columns, from every sheet that has one.
 
-    Raises `BadItem` with the file's name and the cause.
+    Columns named in `unread` are dropped, and may hold any bytes. Raises `BadItem`.
     """
-    try:
-        sheets = _sheets(path, {_key(name) for name in names})
-    except OSError as error:
-        raise BadItem(f"{path}: {error.strerror}") from None
-    except BadItem as error:
-        raise BadItem(f"{path}: {error}") from None
-    if not sheets:
-        raise BadItem(f"{path}: no header row has a column named {' or '.join(names[:4])}")
-    return [
-        row
-        for title, lines in sheets.items()
-        for row in _rows(f"{path.name}, {title}" if len(sheets) > 1 else path.name, lines)
-    ]
+    tables = read_tables(path, [partial(header_named, names=names)], encoding, unread)
+    if not tables:
+        raise BadItem(f"{path.name}: no header row has a column named {' or '.join(names[:4])}")
+    rows = []
+    for table in tables:
+        keys = {key for row in table.rows[:1] for name in names if (key := row.column(name))}
+        rows += without_summaries(table.rows, keys, say)
+    return rows
 
 
-def _sheets(path: Path, keys: Collection[str]) -> dict[str, list[Line]]:
-    """Each sheet that has the header, from the header down."""
-    if path.stat().st_size > MAX_BYTES:
-        raise BadItem(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
-    data = path.read_bytes()
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise BadItem("it is an old or password-protected workbook: save it as XLSX or CSV")
-    if data.startswith(b"PK\x03\x04"):
-        sheets = {title: _evened(lines) for title, lines in xlsx_sheets(data).items()}
-    else:
-        text = text_of(data)
-        delimiter = max(_DELIMITERS, key=lambda mark: _header_width(text, mark, keys))
-        sheets = {"": list(csv_lines(text, delimiter, strict=True))}
-    tables = {title: _from_header(lines, keys) for title, lines in sheets.items()}
-    return {title: lines for title, lines in tables.items() if lines}
-
-
-def _evened(lines: list[Line]) -> list[Line]:
-    """In a workbook, a cell past the last header is a column without a name, not a fault."""
-    width = max((len(cells) for _, cells in lines), default=0)
-    top = [
-        (number, cells + [""] * (width - len(cells))) for number, cells in lines[:_HEADER_WITHIN]
-    ]
-    return top + lines[_HEADER_WITHIN:]
-
-
-def _header_width(text: str, delimiter: str, keys: Collection[str]) -> int:
-    top = islice(csv_lines(text[: 2**18], delimiter, strict=False), 4 * _HEADER_WITHIN)
-    lines = _from_header(list(top), keys)
-    return len(lines[0][1]) if lines else 0
-
-
-def _from_header(lines: list[Line], keys: Collection[str]) -> list[Line]:
+def header_named(top: list[list[str]], names: Collection[str]) -> int | None:
     """A title may hold one of the names too, but it is much narrower than the table."""
-    lines = [(number, cells) for number, cells in lines if any(cells)]
-    top = [[_key(cell[:100]) for cell in cells if cell] for _, cells in lines[:_HEADER_WITHIN]]
-    named = [index for index, cells in enumerate(top) if any(cell in keys for cell in cells)]
-    if not named:
-        return []
-    widest = max(len(top[index]) for index in named)
-    return lines[next(index for index in named if 2 * len(top[index]) > widest) :]
+    keys = set(map(header_key, names))
+    named = [at for at, cells in enumerate(top) if not keys.isdisjoint(map(header_key, cells))]
+    widest = max((len(top[at]) for at in named), default=0)
+    return next((at for at in named if 2 * len(top[at]) > widest), None)
 
 
-def _rows(where: str, lines: list[Line]) -> Iterator[Row]:
-    (_, written), *body = lines
-    used = {position for _, cells in lines for position, cell in enumerate(cells) if cell}
+def read_tables(
+    path: Path, finders: Sequence[FindHeader], encoding: str | None, unread: Collection[str] = ()
+) -> list[Table]:
+    """One for each visible sheet that has a header, by the first of `finders` that finds one."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadItem(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
+        data = path.read_bytes()
+        if is_workbook(data):
+            sheets = workbook_sheets(data)
+        else:
+            sheets = [_text_sheet(data, finders, encoding, unread)]
+        found = [(sheet, at) for sheet in sheets if (at := _header_row(sheet, finders))]
+        return [
+            Table(place, list(_rows(place, sheet, header, unread)), sheet.has_pictures)
+            for sheet, header in found
+            for place in [f"{path.name}, {sheet.title}" if len(found) > 1 else path.name]
+        ]
+    except OSError as error:
+        raise BadItem(f"{path.name}: {error.strerror}") from None
+    except BadItem as error:
+        raise type(error)(f"{path.name}: {error}") from None
+
+
+def _text_sheet(
+    data: bytes, finders: Sequence[FindHeader], encoding: str | None, unread: Collection[str]
+) -> Sheet:
+    text = text_of(data, encoding)
+    delimiter, header = _delimiter(text, finders)
+    if not (dropped := _positions(header, unread)):
+        check_text(text, 1, encoding)
+    sheet = csv_sheet(text, delimiter, strict=True)
+    for number, cells in sheet.rows.items() if dropped else ():
+        read = (cell.text for position, cell in cells.items() if position not in dropped)
+        check_text("".join(read), number, encoding)
+    return sheet
+
+
+def _delimiter(text: str, finders: Sequence[FindHeader]) -> tuple[str, dict[int, Cell]]:
+    """The one that gives the widest header, and that header."""
+    tops = {mark: csv_sheet(text[: 2**18], mark, strict=False) for mark in DELIMITERS}
+    for finder in finders:
+        headers = {mark: top.rows.get(_header_row(top, [finder]), {}) for mark, top in tops.items()}
+        if any(headers.values()):
+            return max(headers.items(), key=lambda found: len(found[1]))
+    return DELIMITERS[0], {}
+
+
+def _header_row(sheet: Sheet, finders: Sequence[FindHeader]) -> int:
+    """0 if it has none."""
+    numbers = sorted(sheet.rows)[:_HEADER_WITHIN]
+    top = [[cell.text for cell in sheet.rows[number].values()] for number in numbers]
+    return next((numbers[at] for finder in finders if (at := finder(top)) is not None), 0)
+
+
+def _positions(header: dict[int, Cell], names: Collection[str]) -> set[int]:
+    keys = set(map(header_key, names))
+    return {position for position, cell in header.items() if header_key(cell.text) in keys}
+
+
+def _rows(where: str, sheet: Sheet, header_row: int, unread: Collection[str]) -> Iterator[Row]:
+    written = sheet.rows[header_row]
+    body = {number: sheet.rows[number] for number in sorted(sheet.rows) if number > header_row}
+    # In a workbook, a cell past the last header is a column without a name, not a fault.
+    width = sheet.widths.get(header_row, 2**31)
+    used = {position for cells in [written, *body.values()] for position in cells}
     columns: dict[str, int] = {}
-    for position, cell in enumerate(written):
-        header = " ".join(cell.lower().split())
-        if not header or header in columns:
-            header = f"{header or 'column'} {position + 1}"
-        if position in used:
-            columns[header] = position
-    for number, cells in body:
+    headers: dict[str, str] = {}
+    for position in sorted(used - _positions(written, unread)):
+        typed = " ".join(written.get(position, EMPTY).text.split())
+        if not typed or typed.lower() in columns:
+            typed = f"{typed or 'column'} {position + 1}"
+        if position < width:
+            columns[typed.lower()], headers[typed.lower()] = position, typed
+    check_cells(len(columns) * len(body))
+    for number, cells in body.items():
         if cells != written:  # A long table may repeat its header on each page.
-            row = {header: cells[at] if at < len(cells) else "" for header, at in columns.items()}
-            fault = _TOO_LONG if any(cells[len(written) :]) else None
-            yield Row(f"{where}, row {number}", row, fault)
+            row = {header: cells.get(position, EMPTY) for header, position in columns.items()}
+            yield Row(
+                f"{where}, row {number}",
+                {header: cell.text for header, cell in row.items()},
+                _TOO_LONG if max(cells) >= width else None,
+                headers,
+                {header: cell.link for header, cell in row.items() if cell.link},
+                {header: cell.number for header, cell in row.items() if cell.number is not None},
+            )
