@@ -1,5 +1,6 @@
 """Finished evaluations to list, show and export."""
 
+from artjury.storage.work import Work
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.styles import Principle
@@ -46,3 +47,7 @@ def failure(number, cause="the file is empty", **fields):
     errors = [{"stage": "intake", "kind": "bad_item", "cause": cause}]
     unscored = {"status": "failed", "style": None, "aansps": None, "aeki": None, "errors": errors}
     return Evaluation.model_validate(work(number, **fields).model_dump() | unscored)
+
+
+async def put(store, *evaluations, revision=0):
+    assert await store.save([Work.of(one, revision) for one in evaluations]) == set()

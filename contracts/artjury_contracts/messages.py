@@ -18,7 +18,7 @@ from artjury_contracts.evidence import Evidence
 from artjury_contracts.flags import Flag
 from artjury_contracts.styles import Principle, Style
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Audience, Contract, Id, Sending, Upload
+from artjury_contracts.upload import Audience, Contract, Id, Lane, Sending, Upload
 
 _BYTES_AS_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -164,7 +164,12 @@ class Deleted(Message):
 
     topic = Topic.OUTCOMES
     kind: Literal["deleted"] = "deleted"
-    image: Image | None = Field(default=None, description="Goes too, unless another uses it.")
+
+
+class Deletion(Message):
+    """The work is gone. Drop your copy of it, unless that has a later sending."""
+
+    topic = Topic.DELETIONS
 
 
 Outcome = Annotated[Announced | Critiqued | Scored | Failed | Deleted, Field(discriminator="kind")]
@@ -179,6 +184,7 @@ class DeadLetter(Contract):
     id: Id | None = Field(description="Null if the record had no readable id.")
     sending: Sending
     topic: Topic
+    lane: Lane = "live"
     error: Error
     original: bytes | None = Field(description="URL-safe base64. Null for a tombstone record.")
     truncated: bool = Field(default=False, description="Only the first MiB is kept.")

@@ -10,7 +10,7 @@ COMPILER = Compiler(AekiSettings())
 
 def outcomes(number, sending=None):
     """All that can be said of one sending of the id `a`. Each number is another picture."""
-    model = work(number, total=float(number))
+    model = work(number, total=float(number % 10))
     image = Image(sha256=f"{number:064}", width=4, height=3)
     about = {"id": "a", "sending": sending or sending_of(number, 0, 0)}
     half = about | {"image": image, "style": model.style}

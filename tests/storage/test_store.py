@@ -4,59 +4,74 @@ import asyncio
 
 import pytest
 
-from artjury.storage.browsing import CachedCounts, every, page_of
-from artjury.storage.listing import Query
-from artjury.storage.store import Entry, KeyValue, Tombstone
-from artjury_loadtest.fleet import eventually
-from tests.works import failure, work
+from artjury.storage.browsing import every, page_of
+from artjury.storage.listing import Query, picture_term
+from artjury.storage.store import Features, KeyValue, Note
+from artjury.storage.work import Work
+from artjury_contracts.failures import BadItem
+from tests.works import failure, put, work
 
 IMAGE = {"sha256": "a" * 64, "width": 4, "height": 3}
-
-
-async def put(store, *works, revision=0):
-    assert await store.swap({one.id: Entry(one, revision) for one in works}) == set()
-
-
-async def delete(store, one):
-    assert await store.swap({one.id: Entry(Tombstone(one.sending), 1)}) == set()
 
 
 async def numbers(store, **query):
     return [int(one.id.removeprefix("work-")) for one in await store.find(Query(**query))]
 
 
-async def test_a_record_reads_back_as_it_was_written(store):
-    metadata = {"a.b": {"$set": [1, 2.5, None, True]}, "$x": "Été\0画", "": 2**62}
-    one = work(1, id="$odd/id.é", metadata=metadata)
-    await put(store, one)
-    assert await store.read([one.id, "absent"]) == {one.id: Entry(one, 1)}
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"a.b": {"$set": [1, 2.5, None, True]}, "$x": "Été\0画", "": 2**62},
+        {"$ref": "entries", "$id": 7},
+        {"owner": [{"$ref": "people", "$id": {"$ref": "a", "$id": "b"}, "$db": "x", "more": 1}]},
+        {"schema": {"$ref": "#/entry"}, "odd": {"$id": 1, "$ref": 2}},
+    ],
+)
+async def test_a_work_reads_back_as_it_was_written(store, metadata):
+    await put(store, one := work(1, id="$odd/id.é", metadata=metadata))
+    assert await store.works([one.id, "absent"]) == {one.id: Work.of(one, 1)}
+    assert await store.find(Query()) == [one]
 
 
 async def test_a_stale_write_is_refused_and_the_rest_of_its_batch_is_not(store):
     await put(store, work(1))
-    batch = {"work-1": Entry(work(1, total=1), 0), "work-2": Entry(work(2), 0)}
-    assert await store.swap(batch) == {"work-1"}
-    assert await store.read(batch) == {"work-1": Entry(work(1), 1), "work-2": Entry(work(2), 1)}
+    assert await store.save([Work.of(work(1, total=1)), Work.of(work(2))]) == {"work-1"}
+    assert await store.evaluations(["work-1", "work-2"]) == {"work-1": work(1), "work-2": work(2)}
 
 
 @pytest.mark.parametrize("revision", [0, 1])
 async def test_of_racing_writers_exactly_one_wins(store, revision):
     if revision:
         await put(store, work(1))
-    rivals = [store.swap({"work-1": Entry(work(1, total=n), revision)}) for n in range(8)]
+    rivals = [store.save([Work.of(work(1, total=n), revision)]) for n in range(8)]
     lost = await asyncio.gather(*rivals)
     assert lost.count(set()) == 1
-    assert (await store.read(["work-1"]))["work-1"].record.aansps.total == lost.index(set())
+    assert (await store.evaluations(["work-1"]))["work-1"].aansps.total == lost.index(set())
 
 
-async def test_a_tombstone_is_read_but_never_listed_counted_or_ranked(store):
+async def test_a_deleted_work_is_remembered_but_never_listed(store):
     await put(store, one := work(1, image=IMAGE, metadata={"title": "Harbour"}))
-    assert await store.uses(IMAGE["sha256"])
-    await delete(store, one)
-    assert await store.read([one.id]) == {one.id: Entry(Tombstone(one.sending), 2)}
-    assert not await store.uses(IMAGE["sha256"])
+    assert await store.has_term(picture_term(IMAGE["sha256"]))
+    await store.save([Work.of(one, 1).deleted(one.sending)])
+    assert (await store.works([one.id]))[one.id].floor == one.sending
+    assert not await store.has_term(picture_term(IMAGE["sha256"]))
     assert await numbers(store) == await numbers(store, search="harbour") == []
-    assert await store.tally() == await store.ranking("impressionism", "aansps") == []
+    assert not any([page async for page in store.scan(Query())])
+    assert await store.evaluations([one.id]) == {}
+
+
+async def test_notes_are_listed_by_group_and_go_with_their_work_or_picture(store):
+    picture = IMAGE["sha256"]
+    ann, ben = (Note(id, {"mark": 7}, 0, "marks", id, picture) for id in ("ann", "ben"))
+    assert await store.swap_notes([ann, ben, Note("other", {}, group="jurors")]) == set()
+    assert await store.swap_notes([ann, ben._replace(revision=1)]) == {"ann"}
+    await store.put_features({picture: Features("tower", b"\0\1", "print")})
+    await store.forget(picture, "ann")
+    assert await store.list_notes("marks") == [ben._replace(revision=2)]
+    assert await store.features([picture], vectors=False) == {picture: ("tower", b"", "print")}
+    await store.forget(picture)
+    await store.delete_notes(["other"])
+    assert await store.read_notes(["ann", "ben", "other"]) == await store.features([picture]) == {}
 
 
 async def test_a_note_is_swapped_by_revision_and_forgotten_with_its_rendition(store):
@@ -74,7 +89,7 @@ async def test_a_note_is_swapped_by_revision_and_forgotten_with_its_rendition(st
 async def show(request, store, monkeypatch):
     """SQLite plans a query by how many works match, and both plans must agree."""
     if request.param == "many matches":
-        monkeypatch.setattr("artjury.storage.sqlite._FEW", 1)
+        monkeypatch.setattr("artjury.storage.sqlite_search.FEW", 1)
     await put(
         store,
         work(1, total=10, overall=9, metadata={"Title": "Study 10", "artist": "Zoë Ibáñez"}),
@@ -117,12 +132,16 @@ async def test_a_search_follows_a_changed_title(store):
 
 
 @pytest.mark.parametrize("sort", ["newest", "oldest", "aansps", "aeki", "title"])
-async def test_pages_hold_each_work_once_even_among_ties(store, sort):
+async def test_pages_hold_each_work_once_among_ties_and_lead_back(store, sort):
     await put(store, *(work(n, total=n % 2, metadata={"title": "Untitled"}) for n in range(9)))
     seen, after = [], ""
     while after is not None:
         page = await page_of(store, Query(sort=sort, after=after, limit=3))
         assert len(page.items) == 3
+        if seen:
+            back = await page_of(store, Query(sort=sort, before=page.previous, limit=3))
+            assert (back.items, back.next) == (seen[-3:], after)
+            assert (back.previous is None) == (len(seen) == 3)
         seen, after = seen + page.items, page.next
     assert seen == await store.find(Query(sort=sort))
     assert len({one.id for one in seen}) == 9
@@ -136,30 +155,66 @@ async def test_a_stream_runs_across_pages(store, monkeypatch, most, count):
     assert streamed == [work(n) for n in range(count)]
 
 
-async def test_a_work_stands_among_the_scored_works_of_its_style(store):
-    works = [work(n, total=total, overall=n) for n, total in enumerate([0, 5, 5, 9])]
-    await put(store, *works, work(7, style="cubism"), work(8, aansps=None, aeki=None), failure(9))
-    counts = CachedCounts(store)
-    assert await counts.standings(works[1]) == {"aansps": (50, 2, 4), "aeki": (37.5, 3, 4)}
-    assert await counts.standings(failure(9)) == {}
-    assert set(await counts.tally()) == {
-        ("impressionism", "complete", 5),
-        ("cubism", "complete", 1),
-        (None, "failed", 1),
-    }
+async def test_names_are_found_as_they_are_typed_and_behind_any_title(store):
+    title = " ".join(f"word{n}" for n in range(400))
+    names = ["Søren", "Georgia O'Keeffe", "Wałęsa, Straße", "Jo van Zyl"]
+    about = [{"title": title, "artist": name} for name in names]
+    await put(store, *(work(n, metadata=one) for n, one in enumerate(about)))
+    typed = [
+        ["soren", "SØREN"],
+        ["okeeffe", "O\u2019Keeffe", "o keeffe"],
+        ["walesa strasse"],
+        ["zyl"],
+    ]
+    for number, searches in enumerate(typed):
+        for search in searches:
+            assert await numbers(store, search=search) == [number], search
 
 
-async def test_figures_over_many_works_are_kept_and_renewed_behind_the_page(store, monkeypatch):
-    monkeypatch.setattr("artjury.storage.browsing._LARGE", 1)
-    cached = CachedCounts(store)
-    counts = []
-    for number in range(3):
-        await put(store, work(number))
-        counts.append((await cached.tally())[0].works)
-    assert counts == [1, 2, 2]
+@pytest.mark.parametrize("few", [1, 2000])
+async def test_filters_are_exact_whatever_the_case(store, monkeypatch, few):
+    monkeypatch.setattr("artjury.storage.sqlite_search.FEW", few)
+    copy = {"kind": "duplicate", "of": "work-1", "detail": "a copy"}
+    await put(
+        store,
+        work(1, metadata={"Entrant": "Anna Berg", "Age_group": 12, "tags": ["oil", "a=b"]}),
+        work(2, metadata={"Entrant": "Annabel Bergman", "Age_group": 12}, flags=[copy]),
+        work(3, metadata={"Entrant": "anna  BERG", "Age_group": 121}, ineligible="late"),
+        work(4, collection="2027", flags=[{"kind": "blank", "detail": "empty"}], total=9),
+    )
+    for query, expected in [
+        ({"where": ["entrant=ANNA BERG"]}, [3, 1]),
+        ({"where": ["artist=Anna Berg", "age group=12"]}, [1]),
+        ({"where": ["age group=12", "AGE GROUP=121"]}, [3, 2, 1]),
+        ({"where": ["tags=a=b"]}, [1]),
+        ({"where": ["entrant=Anna"]}, []),
+        ({"where": ["file=4.JPG"]}, [4]),
+        ({"ids": ["work-2", "work-4", "none"], "collection": "default"}, [2]),
+        ({"collection": "2027", "style": "impressionism"}, [4]),
+        ({"flag": "any"}, [4, 2]),
+        ({"flag": "blank"}, [4]),
+        ({"copy_of": ["work-1", "work-3"]}, [2]),
+        ({"eligible": False}, [3]),
+        ({"eligible": True}, [4, 2, 1]),
+        ({"ranked": True}, [2, 1]),
+        ({"ranked": False}, [4, 3]),
+    ]:
+        assert await numbers(store, **query) == expected, query
+        scanned = {one.id async for page in store.scan(Query(**query)) for one in page}
+        assert scanned == {f"work-{n}" for n in expected}, query
+    assert (await numbers(store, sort="aansps"))[2:] == [4, 3]
 
-    async def renewed():
-        return (await cached.tally())[0].works == 3
 
-    monkeypatch.setattr("artjury.storage.browsing._KEPT_SECONDS", 0)
-    await eventually(renewed, 5)
+async def test_works_are_paged_in_a_given_order(store):
+    await put(store, *(work(n, metadata={"even": n % 2 == 0}) for n in range(12)))
+    order = ["gone", *(f"work-{n}" for n in [4, 1, 10, 3, 5, 7, 9, 0, 8, 11, 2])]
+    query = Query(where=["even=true"], limit=2)
+    first = await page_of(store, query, order)
+    second = await page_of(store, query.model_copy(update={"after": first.next}), order)
+    third = await page_of(store, query.model_copy(update={"after": second.next}), order)
+    pages = [[one.id[5:] for one in page.items] for page in (first, second, third)]
+    assert (pages, third.next) == ([["4", "10"], ["0", "8"], ["2"]], None)
+    back = query.model_copy(update={"before": third.previous})
+    assert await page_of(store, back, order) == second
+    with pytest.raises(BadItem, match="same sort"):
+        await page_of(store, Query(after="m"), order)

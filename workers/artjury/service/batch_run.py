@@ -10,10 +10,12 @@ from time import time
 import artjury
 from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Subscription
+from artjury.service.interruption import unfinished_run
 from artjury.service.service import Service, embedded_queue
 from artjury.settings.load import Settings
 from artjury.stages.pipeline import specs
 from artjury.stages.resources import Resources
+from artjury.storage.collections import read_collections
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Sending, Upload, sent_at
@@ -25,23 +27,31 @@ _ABANDONED_AFTER = 60
 
 async def evaluate_all(resources: Resources, uploads: Sequence[Upload], report: Report) -> None:
     """Reports each finished evaluation with its upload's index. No model loads needlessly."""
-    method = _method(resources.settings)
+    store, method = resources.store, _method(resources.settings)
+    collections = await read_collections(store, {upload.collection for upload in uploads})
     due: dict[str, tuple[int, Upload]] = {}
     for start in range(0, len(uploads), _PAGE):
         page = uploads[start : start + _PAGE]
-        stored = await resources.store.read([upload.id for upload in page])
+        stored = await store.evaluations([upload.id for upload in page])
         for index, upload in enumerate(page, start):
-            tag = _tag(upload, method)
-            match stored.get(upload.id):
-                case (Evaluation(status="complete") as done, _) if tag and done.tag == tag:
-                    report(index, done)
-                case _:
-                    due[upload.id] = index, upload.model_copy(update={"tag": tag})
+            readers = collections[upload.collection]
+            tag = _tag(upload, f"{method}{readers.audience}{readers.language}")
+            done = stored.get(upload.id)
+            if tag and done and done.status == "complete" and done.tag == tag:
+                report(index, done)
+            else:
+                due[upload.id] = index, upload.model_copy(update={"tag": tag})
     if due:
-        await _run(resources, due, report)
+        async with unfinished_run(resources) as sent:
+            await _run(resources, due, sent, report)
 
 
-async def _run(resources: Resources, due: dict[str, tuple[int, Upload]], report: Report) -> None:
+async def _run(
+    resources: Resources,
+    due: dict[str, tuple[int, Upload]],
+    sent: dict[str, Sending],
+    report: Report,
+) -> None:
     stages = StageGroup(specs(resources), resources.settings.worker, fail_fast=True)
     async with (
         embedded_queue(resources.settings, durable=False, batch_run=Topic.RESULTS) as transport,
@@ -49,12 +59,16 @@ async def _run(resources: Resources, due: dict[str, tuple[int, Upload]], report:
         stages.working(transport),
     ):
         service = Service(resources, transport, stages)
-        sent = dict(zip(due, await service.submit([up for _, up in due.values()]), strict=True))
+        sent.update(zip(due, await service.submit([up for _, up in due.values()]), strict=True))
+        reported: dict[str, Sending] = {}
         while sent:
             if evaluation := await _next_result(results):
-                if sent.get(evaluation.id) == evaluation.sending:
-                    del sent[evaluation.id]
-                    report(due[evaluation.id][0], evaluation)
+                id = evaluation.id
+                if sent.get(id) == evaluation.sending:
+                    reported[id] = sent.pop(id)
+                # A copy is published again if its original finishes after it.
+                if reported.get(id) == evaluation.sending:
+                    report(due[id][0], evaluation)
             elif ids := await _overtaken(resources, sent):
                 sent.update(zip(ids, await service.submit([due[id][1] for id in ids]), strict=True))
 
@@ -72,12 +86,12 @@ async def _overtaken(resources: Resources, sent: dict[str, Sending]) -> list[str
     """Ids that another process has sent again or deleted, and is now done with."""
     return [
         id
-        for id, (record, _) in (await resources.store.read(list(sent)[:_PAGE])).items()
-        if record.sending > sent[id]
+        for id, work in (await resources.store.works(list(sent)[:_PAGE])).items()
+        if work.latest > sent[id]
         and not (
-            isinstance(record, Evaluation)
-            and record.status == "pending"
-            and time() - sent_at(record.sending) < _ABANDONED_AFTER
+            work.shown
+            and work.shown.status == "pending"
+            and time() - sent_at(work.latest) < _ABANDONED_AFTER
         )
     ]
 
@@ -93,7 +107,9 @@ def _method(settings: Settings) -> str:
 def _tag(upload: Upload, method: str) -> str | None:
     """None for what is not a local file: nothing tells whether that has changed."""
     with suppress(OSError, ValueError):
-        everything = method + upload.model_dump_json() + _versions([Path(upload.image)])
+        file = upload.digest or upload.image + _versions([Path(upload.image)])
+        named = upload.model_copy(update={"image": upload.source or upload.image})
+        everything = method + named.model_dump_json() + file
         return hashlib.sha256(everything.encode()).hexdigest()[:32]
     return None
 

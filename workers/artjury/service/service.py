@@ -1,27 +1,39 @@
-"""How the commands and the web app hand work to the stages."""
+"""What a person can do, for the commands and the web app: add, edit, restore and delete."""
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import cached_property
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from artjury.runtime.codec import encode
 from artjury.runtime.embedded.transport import EmbeddedTransport
 from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Transport
+from artjury.service.admission import Admitted, admit
 from artjury.settings.load import Settings
 from artjury.sources.addresses import STORED, rendition_address
 from artjury.stages.pipeline import STAGES, specs
 from artjury.stages.resources import Resources
+from artjury.storage.browser import Browser
+from artjury.storage.collections import delete_collection, save_collection
+from artjury.storage.edits import with_edit
 from artjury.storage.images import ImageStore
+from artjury.storage.listing import Query
+from artjury.storage.revise import revise
 from artjury.storage.store import Store
+from artjury.storage.work import Work
+from artjury_contracts.collection import Collection
+from artjury_contracts.curation import Edit
 from artjury_contracts.evaluation import Evaluation
-from artjury_contracts.failures import BadItem
+from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.messages import Announced, Deleted
 from artjury_contracts.styles import Style
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Sending, Upload
+from artjury_contracts.upload import Lane, Sending, Upload
 
 _PATIENCE = 2.0
 
@@ -41,6 +53,10 @@ class Service:
     @property
     def images(self) -> ImageStore:
         return self.resources.images
+
+    @cached_property
+    def browser(self) -> Browser:
+        return Browser(self.store)
 
     async def submit(self, uploads: Sequence[Upload]) -> list[Sending]:
         """Returns once they are durable. They show as pending even while `intake` is behind."""
@@ -64,38 +80,116 @@ class Service:
         source = upload.source or upload.image
         return upload.model_copy(update={"image": STORED + key, "source": source})
 
+    async def admit(self, uploads: Sequence[Upload], *, revive: bool = False) -> list[Admitted]:
+        """For uploads with default ids, before they are kept or submitted."""
+        return await admit(self.store, uploads, revive=revive)
+
+    async def work(self, id: str) -> Work | None:
+        work = (await self.store.works([id])).get(id)
+        return work if work and work.shown else None
+
+    async def edit(self, ids: Iterable[str], edit: Edit) -> list[Evaluation]:
+        return await self.edit_each(dict.fromkeys(ids, edit))
+
+    async def edit_each(self, edits: Mapping[str, Edit]) -> list[Evaluation]:
+        """It shows at once, whatever the backlog. Ids that are not stored are left out."""
+
+        def edited(work: Work) -> Work:
+            try:
+                return work.with_curation(with_edit(work.curation, edits[work.id]))
+            except ValidationError as error:
+                raise BadItem(f"{work.id}: {describe(error)}") from None
+
+        return [work.shown for work in await revise(self.store, edits, edited) if work.shown]
+
     async def restyle(self, evaluation: Evaluation, style: Style | None) -> Sending:
         """Evaluate the same rendition again, under this style or the model's own choice."""
         if not evaluation.image:
             raise BadItem("it has no picture to evaluate again")
-        aansps = evaluation.aansps
-        upload = Upload(
-            id=evaluation.id,
-            image=rendition_address(evaluation.image),
-            source=evaluation.source,
-            style=style,
-            category=aansps.category if aansps and aansps.category_chosen_by == "upload" else None,
-            metadata=evaluation.metadata,
-            tag=evaluation.tag,
+        chosen = {"style": style or "model"}
+        await revise(
+            self.store,
+            [evaluation.id],
+            lambda work: work.with_curation(work.curation.model_copy(update=chosen)),
         )
-        [sending] = await self.submit([upload])
-        return sending
+        return await self._send_again(evaluation.id, evaluation.image.sha256, keep_critique=False)
+
+    async def resend(
+        self, works: Sequence[Evaluation], *, lane: Lane = "backfill", keep_critique: bool = True
+    ) -> list[Sending]:
+        """Today's models on the stored renditions. Works that are gone by now are left out."""
+        stored = await self.store.works([work.id for work in works])
+        again = [
+            _upload_of(result, lane, keep_critique)
+            for work in stored.values()
+            if work.shown and work.shown.image
+            if (result := work.result_of(work.shown.image.sha256))
+        ]
+        return await self.submit(list(filter(None, again)))
+
+    async def replaced(self, id: str) -> list[Evaluation]:
+        work = await self.work(id)
+        return work.replaced if work else []
+
+    async def restore(self, id: str, sha256: str) -> Sending:
+        """A replaced picture comes back with its critique, its edits and its marks."""
+        return await self._send_again(id, sha256, keep_critique=True)
 
     async def delete(self, evaluation: Evaluation) -> Sending:
-        deleted = Deleted(id=evaluation.id, sending=evaluation.sending, image=evaluation.image)
-        [sending] = await self.transport.publish([encode(deleted)])
+        [sending] = await self.delete_all([evaluation])
         return sending
+
+    async def delete_all(self, works: Sequence[Evaluation]) -> list[Sending]:
+        deleted = [Deleted(id=work.id, sending=work.sending) for work in works]
+        return await self.transport.publish(list(map(encode, deleted)))
+
+    async def save_collection(self, collection: Collection) -> None:
+        await save_collection(self.store, collection)
+
+    async def delete_collection(self, name: str) -> None:
+        if await self.store.find(Query(collection=name, limit=1)):
+            raise BadItem(f"the collection {name} still has works: delete them first")
+        await delete_collection(self.store, name)
 
     async def recorded(self, id: str, sending: Sending) -> bool:
         """Wait a moment for the store to show this sending, so that a caller reads its write."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE):
                 while True:
-                    entry = (await self.store.read([id])).get(id)
-                    if entry and entry.record.sending >= sending:
+                    work = (await self.store.works([id])).get(id)
+                    if work and work.latest >= sending and not work.dropped:
                         return True
                     await asyncio.sleep(0.005)
         return False
+
+    async def _send_again(self, id: str, sha256: str, *, keep_critique: bool) -> Sending:
+        work = await self.work(id)
+        result = work and work.result_of(sha256)
+        if not result or not (upload := _upload_of(result, "live", keep_critique)):
+            raise BadItem("the work no longer has that picture")
+        [sending] = await self.submit([upload])
+        return sending
+
+
+def _upload_of(result: Evaluation, lane: Lane, keep_critique: bool) -> Upload | None:
+    """As it was sent, but of the stored rendition."""
+    style, aansps = result.style, result.aansps
+    if not result.image:
+        return None
+    return Upload(
+        id=result.id,
+        image=rendition_address(result.image),
+        source=result.source,
+        collection=result.collection,
+        lane=lane,
+        audience=result.audience,
+        style=style.label if style and style.chosen_by == "upload" else None,
+        category=aansps.category if aansps and aansps.category_chosen_by == "upload" else None,
+        metadata=result.metadata,
+        tag=result.tag,
+        digest=result.digest,
+        keep_critique=keep_critique,
+    )
 
 
 @asynccontextmanager
@@ -109,6 +203,9 @@ async def open_service(settings: Settings, *, run_stages: bool = True) -> AsyncI
             transport = await stack.enter_async_context(open_kafka(settings.kafka))
             run_stages = False
         else:
+            # A newer store is refused before anything beside it is touched.
+            if not settings.mongo.uri:
+                await resources.store.ping()
             transport = await stack.enter_async_context(embedded_queue(settings, durable=True))
         stages = StageGroup(specs(resources) if run_stages else [], settings.worker)
         async with stages.working(transport):

@@ -1,40 +1,51 @@
-"""How an outcome changes a stored record. Outcomes arrive in any order, and more than once."""
+"""How an outcome changes a stored work. Outcomes arrive in any order, and more than once."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from artjury.aeki.overall import weigh
+from artjury.evidence.feedback import feedback_for
 from artjury.sources.addresses import without_secrets
-from artjury.storage.store import Tombstone
-from artjury_contracts.evaluation import Error, Evaluation, Status
-from artjury_contracts.messages import Announced, Critiqued, Deleted, Failed, Outcome, Scored
+from artjury.storage.work import Work
+from artjury_contracts.evaluation import Aeki, Error, Evaluation, Status
+from artjury_contracts.evidence import Feedback
+from artjury_contracts.messages import (
+    Announced,
+    Critique,
+    Critiqued,
+    Deleted,
+    Failed,
+    Outcome,
+    Scored,
+)
 from artjury_contracts.upload import EARLIEST
 
-Stored = Evaluation | Tombstone
+News = Announced | Critiqued | Scored | Failed
 
 _BEFORE_THE_FORK = {"intake", "style"}
 _BRANCH_OF = {"prompt": "aeki", "critique": "aeki", "score": "aansps"}
 _HALVES = frozenset({"aeki", "aansps"})
 
 
-def merge(record: Stored | None, outcome: Outcome) -> Stored:
-    """Returns `record` itself if the outcome is out of date, or nothing new."""
-    if record and record.sending > outcome.sending:
-        return record
-    if isinstance(record, Tombstone) and record.sending == outcome.sending:
-        return record
+def merge(work: Work, outcome: Outcome) -> Work:
+    """Each sending is put together apart. Returns `work` itself if the outcome is nothing new."""
+    if outcome.sending <= work.floor:
+        return work
     if isinstance(outcome, Deleted):
-        return Tombstone(outcome.sending)
-    if not isinstance(record, Evaluation) or record.sending < outcome.sending:
-        record = Evaluation(id=outcome.id, sending=outcome.sending)
-    merged = _settled(record.model_copy(update=_news(record, outcome)))
+        return work.deleted(outcome.sending)
+    record = work.sending(outcome.sending) or Evaluation(id=outcome.id, sending=outcome.sending)
+    merged = _settled(record.model_copy(update=_news(work, record, outcome)))
     if merged == record:
-        return record
-    finished_at = None if merged.status == "pending" else datetime.now(UTC)
-    return merged.model_copy(update={"finished_at": finished_at})
+        return work
+    last = {
+        "feedback": _feedback(merged, outcome),
+        "finished_at": None if merged.status == "pending" else datetime.now(UTC),
+    }
+    after = work.with_sending(merged.model_copy(update=last))
+    return work if after == work else after
 
 
-def _news(record: Evaluation, outcome: Announced | Critiqued | Scored | Failed) -> dict[str, Any]:
+def _news(work: Work, record: Evaluation, outcome: News) -> dict[str, Any]:
     arrived = _arrived(record)
     match outcome:
         case Announced(upload=upload):
@@ -42,6 +53,8 @@ def _news(record: Evaluation, outcome: Announced | Critiqued | Scored | Failed) 
                 "source": without_secrets(upload.source or upload.image),
                 "collection": upload.collection,
                 "tag": upload.tag,
+                "digest": upload.digest,
+                "audience": upload.audience,
                 "metadata": upload.metadata,
                 "image": record.image or outcome.image,
             }
@@ -61,13 +74,40 @@ def _news(record: Evaluation, outcome: Announced | Critiqued | Scored | Failed) 
                 "flags": outcome.flags,
             }
         case Critiqued() if "aeki" not in arrived:
+            critique = outcome.critique
+            aeki = weigh(outcome.instruction, critique) if critique else _kept(work, outcome)
             return {
                 "image": outcome.image,
                 "style": outcome.style,
-                "aeki": outcome.critique and weigh(outcome.instruction, outcome.critique),
-                "aeki_skipped": not outcome.critique,
+                "aeki": aeki,
+                "aeki_skipped": not aeki,
             }
     return {}
+
+
+def _kept(work: Work, skipped: Critiqued) -> Aeki | None:
+    """The last critique of the same picture, under today's weights."""
+    for older in reversed(work.sendings):
+        if (aeki := older.aeki) and older.image == skipped.image:
+            critique = Critique(
+                sub_scores=aeki.sub_scores,
+                text=aeki.critique,
+                provider=aeki.provider,
+                model=aeki.model,
+                call=aeki.call.model_copy(update={"cached": True}),
+            )
+            asked = skipped.instruction.model_copy(update={"version": aeki.prompt_version})
+            return weigh(asked, critique)
+    return None
+
+
+def _feedback(record: Evaluation, outcome: News) -> Feedback | None:
+    """Written again when the second half arrives, so that their order does not matter."""
+    if isinstance(outcome, Scored):
+        return feedback_for(record, outcome.readership.audience)
+    if isinstance(outcome, Critiqued) and record.feedback:
+        return feedback_for(record, record.feedback.audience)
+    return record.feedback
 
 
 def _arrived(record: Evaluation) -> set[str]:

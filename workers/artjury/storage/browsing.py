@@ -1,113 +1,106 @@
-"""Reading many evaluations: pages, streams, counts, and where a work stands in its style."""
+"""Reading many evaluations: a page, or a stream of them."""
 
-import asyncio
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
-from functools import partial
-from typing import Generic, TypeVar, get_args
+from collections.abc import AsyncIterator, Sequence
 
 from pydantic import BaseModel, Field
 
-from artjury.storage.listing import (
-    MAX_PAGE,
-    Query,
-    Score,
-    listing_of,
-    score_in,
-    score_key,
-    score_of,
-)
-from artjury.storage.ranks import Standing, standing
-from artjury.storage.store import Store, Tally
-from artjury_contracts.evaluation import Evaluation
-from artjury_contracts.failures import ServiceDown
+from artjury.storage.browser import Browser
+from artjury.storage.listing import MAX_PAGE, Query, keys_of
+from artjury.storage.store import Store
+from artjury.storage.summary import summary_of
+from artjury_contracts.evaluation import Evaluation, Rank
+from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
-T = TypeVar("T")
+_MOST_IDS = 8000
 
-_LARGE = 2000
-_KEPT_SECONDS = 10
+Placed = list[tuple[str, Evaluation]]
 
 
 class Page(BaseModel):
     items: list[Evaluation]
     next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
+    previous: str | None = Field(
+        default=None, description="Pass it as `before` for the page before. Null on the first."
+    )
 
 
-async def page_of(store: Store, query: Query) -> Page:
-    found = await store.find(query.model_copy(update={"limit": query.limit + 1}))
-    items = found[: query.limit]
+async def page_of(store: Store, query: Query, order: Sequence[str] | None = None) -> Page:
+    """With an `order` of ids, those of them that match, in place of the query's sort."""
+    if order is None:
+        found = await store.find(query.model_copy(update={"limit": query.limit + 1}))
+        items, places = found[: query.limit], None
+    else:
+        placed = await _in_order(store, query, order)
+        found, places = [work for _, work in placed], {work.id: at for at, work in placed}
+        items = found[: query.limit]
     more = len(found) > len(items)
-    return Page(items=items, next=listing_of(items[-1])[query.key] if more else None)
+    if query.before and not more:
+        return await page_of(store, query.model_copy(update={"before": "", "after": ""}), order)
+    if query.before:
+        items.reverse()
+
+    def place(work: Evaluation) -> str:
+        return places[work.id] if places else keys_of(work, summary_of(work))[query.key]
+
+    return Page(
+        items=items,
+        next=place(items[-1]) if more else None,
+        previous=(place(items[0]) if items else query.after) if query.start else None,
+    )
 
 
-async def every(store: Store, query: Query, most: int | None = None) -> AsyncIterator[Evaluation]:
+async def every(
+    store: Store, query: Query, most: int | None = None, order: Sequence[str] | None = None
+) -> AsyncIterator[Evaluation]:
     """All that match, or the first `most`, with one page in memory at a time."""
     after: str | None = query.after
     while after is not None and most != 0:
-        limit = min(most or MAX_PAGE, MAX_PAGE)
-        page = await page_of(store, query.model_copy(update={"after": after, "limit": limit}))
+        part = {"after": after, "before": "", "limit": min(most or MAX_PAGE, MAX_PAGE)}
+        page = await page_of(store, query.model_copy(update=part), order)
         for evaluation in page.items:
             yield evaluation
         after, most = page.next, most and most - len(page.items)
 
 
-class _Cached(Generic[T]):
-    def __init__(self, read: Callable[[], Awaitable[T]]) -> None:
-        self._read = read
-        self._kept: T | None = None
-        self._read_at = 0.0
-        self._renewing: asyncio.Task[T] | None = None
-
-    async def fresh(self) -> T:
-        self._kept = await self._read()
-        self._read_at = time.monotonic()
-        return self._kept
-
-    async def kept(self) -> T:
-        """The last reading. If that is old, another is made for whoever asks next."""
-        if self._kept is None:
-            return await self.fresh()
-        old = time.monotonic() - self._read_at > _KEPT_SECONDS
-        if old and (self._renewing is None or self._renewing.done()):
-            self._renewing = asyncio.create_task(self.fresh())
-            # An outage reaches the user through the page's own query.
-            self._renewing.add_done_callback(lambda task: task.cancelled() or task.exception())
-        return self._kept
+async def _in_order(store: Store, query: Query, order: Sequence[str]) -> Placed:
+    """One more than a page, walking from the query's start. A place is a position in the order."""
+    if query.start and not (query.start.isascii() and query.start.isdigit()):
+        raise BadItem("`after` and `before` must come from a page with the same sort")
+    if query.before:
+        ahead = range(min(int(query.before), len(order)) - 1, -1, -1)
+    else:
+        ahead = range(int(query.after or -1) + 1, len(order))
+    chosen, size = set(query.ids), query.limit + 1
+    positions: dict[str, int] = {}
+    while ahead and len(positions) <= query.limit:
+        part = {order[at]: at for at in ahead[:size] if not chosen or order[at] in chosen}
+        if part:
+            pages = store.scan(query.model_copy(update={"ids": tuple(part)}))
+            matching = {one.id async for page in pages for one in page}
+            positions |= {id: at for id, at in part.items() if id in matching}
+        ahead, size = ahead[size:], min(4 * size, _MOST_IDS)
+    ids = list(positions)[: query.limit + 1]
+    works = await store.evaluations(ids)
+    return [(str(positions[id]), works[id]) for id in ids if id in works]
 
 
 class CachedCounts:
-    """Figures that take a whole index to read. In a large store, no page waits for them."""
+    """Goes once the gallery has moved to `Browser`."""
 
     def __init__(self, store: Store) -> None:
-        self._large = False
-        self._tally = _Cached(store.tally)
-        self._rankings = {
-            (style, score): _Cached(partial(store.ranking, style, score))
-            for style in Style
-            for score in get_args(Score)
-        }
+        self._browser = Browser(store)
+        self.warm = self._browser.warm
 
-    async def warm(self) -> None:
-        with suppress(ServiceDown):
-            await self.tally()
-            for ranking in self._rankings.values() if self._large else ():
-                await ranking.kept()
+    async def tally(self) -> list[tuple[Style | None, str, int]]:
+        return [
+            (style, status, works)
+            for status in (await self._browser.counts(Query())).statuses
+            for style, works in (
+                await self._browser.counts(Query.model_validate({"status": status}))
+            ).styles.items()
+        ]
 
-    async def tally(self) -> list[Tally]:
-        tally = await self._reading(self._tally)
-        self._large = sum(group.works for group in tally) > _LARGE
-        return tally
-
-    async def standings(self, work: Evaluation) -> dict[Score, Standing]:
-        standings = {}
-        for score in get_args(Score):
-            if work.style and work.style.label and (value := score_of(work, score)) is not None:
-                ranking = await self._reading(self._rankings[work.style.label, score])
-                self._large |= len(ranking) > _LARGE
-                standings[score] = standing(ranking, score_in(score_key(value)))
-        return standings
-
-    async def _reading(self, figure: _Cached[T]) -> T:
-        return await (figure.kept() if self._large else figure.fresh())
+    async def standings(self, work: Evaluation) -> dict[str, Rank | None]:
+        ranks = (await self._browser.ranked([work]))[0].ranks
+        return {"aansps": ranks.aansps_in_style, "aeki": ranks.aeki} if ranks else {}

@@ -4,20 +4,30 @@ import hashlib
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import LocalStore, ObjectStore, S3Store
 
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown
 
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig
+
 _MARKER = "artjury"
 _PAST_ANY_RENDITION = 2**24
+_RIGHTS = (
+    "It needs s3:GetObject, PutObject, DeleteObject and ListBucket: "
+    "without the last, a missing key is denied too."
+)
 
 
 def bucket_at(url: str) -> S3Store:
     """Credentials come from the AWS_ variables or the machine's role. The runner retries."""
-    return S3Store.from_url(url, retry_config={"max_retries": 0})
+    # By default a whole body has 30 s, whatever its size.
+    patience: ClientConfig = {"timeout": "1d", "read_timeout": "30s"}
+    return S3Store.from_url(url, retry_config={"max_retries": 0}, client_options=patience)
 
 
 class ImageStore:
@@ -53,7 +63,7 @@ class ImageStore:
         return key
 
     async def original(self, id: str, key: str) -> AsyncGenerator[bytes]:
-        if key.rpartition("/")[0] != _originals_of(id):
+        if not _is_original_of(id, key):
             raise BadItem("the stored original belongs to another id")
         with self._outages(), suppress(FileNotFoundError):
             async for chunk in await self._objects.get_async(key):
@@ -62,14 +72,15 @@ class ImageStore:
         await self.check_shared()
         raise BadItem("the original is no longer in the image store")
 
-    async def delete_rendition(self, sha256: str, *, before: float) -> bool:
-        """One written since `before` belongs to a later upload, and stays. Returns if it went."""
-        key = _rendition_key(sha256)
+    async def delete_rendition(self, sha256: str) -> None:
         with self._outages(), suppress(FileNotFoundError):
-            if (await self._objects.head_async(key))["last_modified"].timestamp() > before:
-                return False
-            await self._objects.delete_async(key)
-        return True
+            await self._objects.delete_async(_rendition_key(sha256))
+
+    async def delete_original(self, id: str, key: str) -> None:
+        """A key that is not one of this id's is left alone."""
+        if _is_original_of(id, key):
+            with self._outages(), suppress(FileNotFoundError):
+                await self._objects.delete_async(key)
 
     async def delete_originals(self, id: str, *, before: float) -> None:
         with self._outages(), suppress(FileNotFoundError):
@@ -97,14 +108,23 @@ class ImageStore:
         try:
             yield
         except (BaseError, OSError) as error:
-            raise ServiceDown(self._cause(error)) from error
+            # A folder that is full or read-only does not mend itself, as a bucket's network may.
+            kind = Misconfigured if isinstance(self._objects, LocalStore) else ServiceDown
+            raise kind(self._cause(error)) from error
 
     def _cause(self, error: Exception) -> str:
-        return f"The image store {self._location} failed: {str(error).partition(chr(10))[0]}"
+        cause = f"The image store {self._location} failed: {str(error).partition(chr(10))[0]}"
+        denied = isinstance(error, PermissionDeniedError) and self._location.startswith("s3://")
+        return f"{cause} {_RIGHTS}" if denied else cause
 
 
 def _rendition_key(sha256: str) -> str:
     return f"renditions/{sha256[:2]}/{sha256}.jpg"
+
+
+def _is_original_of(id: str, key: str) -> bool:
+    folder, _, name = key.rpartition("/")
+    return folder == _originals_of(id) and name.isalnum()
 
 
 def _originals_of(id: str) -> str:

@@ -1,41 +1,47 @@
 """The store in MongoDB. This is the only module that knows of motor."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, get_args
+import asyncio
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 from motor.motor_asyncio import AsyncIOMotorClient
-from pymongo import IndexModel, ReplaceOne
-from pymongo.errors import (
-    BulkWriteError,
-    ConfigurationError,
-    DuplicateKeyError,
-    OperationFailure,
-    PyMongoError,
-)
+from pymongo import InsertOne, ReplaceOne
+from pymongo.errors import BulkWriteError, ConfigurationError, OperationFailure, PyMongoError
 
 from artjury.settings.storage import MongoSettings
-from artjury.storage.listing import KEYS, Query, Score, listing_of, score_in, score_key
-from artjury.storage.store import Entry, KeyValue, Tally, Tombstone
-from artjury_contracts.evaluation import Evaluation, Status
+from artjury.storage.format import VERSION, check_version, from_version_1
+from artjury.storage.listing import Query
+from artjury.storage.mongo_documents import (
+    INDEXES,
+    SHOWN,
+    SUMMARY,
+    Document,
+    document_of,
+    evaluation_in,
+    plain,
+    position_of,
+    summary_in,
+    tests_of,
+    timestamp_at,
+    work_in,
+)
+from artjury.storage.store import Claim, Features, Note, Store
+from artjury.storage.summary import Summary
+from artjury.storage.work import Work
+from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import Misconfigured, ServiceDown
-from artjury_contracts.styles import Style
 
-Document = dict[str, Any]
 _DUPLICATE_KEY = 11000
 _NOT_ALLOWED = (13, 18)
-# An evaluation is written three times, and the first has no style to index.
-_STYLED = {"style.label": {"$gt": ""}}
-_INDEXES = [
-    IndexModel("image.sha256"),
-    IndexModel(["status", "style.label"]),
-    IndexModel("listing.words"),
-    *(IndexModel(f"listing.{key}") for key in KEYS),
-    *(IndexModel(["style.label", f"listing.{k}"], partialFilterExpression=_STYLED) for k in KEYS),
-]
+_PAGE = 1000
+_FORMAT = {"_id": "format"}
 
 
-class MongoStore:
+class MongoStore(Store):
+    slack = 5 << 32
+    """Five seconds: the server dates a write a moment before others can read it."""
+
     def __init__(self, uri: str, settings: MongoSettings) -> None:
         try:
             self._client = AsyncIOMotorClient[Document](
@@ -44,129 +50,190 @@ class MongoStore:
         except (ConfigurationError, ValueError):
             # The driver's own message may quote the password.
             raise Misconfigured("ARTJURY_MONGO__URI is not a usable MongoDB address") from None
-        self._evaluations = self._client[settings.database]["evaluations"]
-        self._notes = self._client[settings.database]["notes"]
+        self._database = self._client[settings.database]
+        self._opening: asyncio.Task[None] | None = None
 
-    async def read(self, ids: Collection[str]) -> dict[str, Entry]:
-        with _outages():
-            found = self._evaluations.find({"_id": {"$in": list(ids)}}, batch_size=len(ids) + 1)
-            return {document["_id"]: _entry(document) for document in await found.to_list(None)}
+    async def works(self, ids: Collection[str]) -> dict[str, Work]:
+        found = await self._find("evaluations", {"_id": {"$in": list(ids)}}, {"listing": False})
+        return {document["_id"]: work_in(document) for document in found}
 
-    async def swap(self, entries: Mapping[str, Entry]) -> set[str]:
-        # An upsert whose revision is stale matches nothing, and so collides on `_id`.
-        writes = [
-            ReplaceOne({"_id": id, "revision": entry.revision}, _document(entry), upsert=True)
-            for id, entry in entries.items()
-        ]
-        with _outages():
-            try:
-                await self._evaluations.bulk_write(writes, ordered=False)
-            except BulkWriteError as error:
-                faults = error.details["writeErrors"]
-                if error.details["writeConcernErrors"] or any(
-                    fault["code"] != _DUPLICATE_KEY for fault in faults
-                ):
-                    raise
-                ids = list(entries)
-                return {ids[fault["index"]] for fault in faults}
-        return set()
+    async def works_with(self, terms: Collection[str]) -> list[Work]:
+        test = {"listing.words": {"$in": list(terms)}}
+        return list(map(work_in, await self._find("evaluations", test, {"listing": False})))
+
+    async def has_term(self, term: str) -> bool:
+        return bool(await self._find("evaluations", {"listing.words": term}, ["_id"], limit=1))
+
+    async def save(self, works: Sequence[Work]) -> set[str]:
+        async with self._opened():
+            return await self._save(works)
 
     async def find(self, query: Query) -> list[Evaluation]:
         key = f"listing.{query.key}"
-        tests: list[Document] = [{"listing.words": {"$regex": f"^{t}"}} for t in query.terms]
-        if query.status:
-            tests.append({"status": query.status})
-        if query.style:
-            tests.append({"style.label": query.style})
-        beyond = "$gt" if query.ascending or not query.after else "$lt"
-        with _outages():
-            found = self._evaluations.find(
-                {"$and": [*tests, {key: {beyond: query.after}}]},
-                sort=[(key, 1 if query.ascending else -1)],
-                limit=query.limit,
-                batch_size=query.limit,
-            )
-            return [Evaluation.model_validate(document) for document in await found.to_list(None)]
+        beyond = "$gt" if query.ascending or not query.start else "$lt"
+        test = {"$and": [*tests_of(query), {key: {beyond: query.start}}]}
+        order = [(key, 1 if query.ascending else -1)]
+        found = await self._find("evaluations", test, SHOWN, sort=order, limit=query.limit)
+        return list(map(evaluation_in, found))
 
-    async def tally(self) -> list[Tally]:
-        group = {"_id": {"style": "$style.label", "status": "$status"}, "works": {"$sum": 1}}
-        steps: list[Document] = [
-            {"$match": {"status": {"$in": get_args(Status)}}},
-            {"$group": group},
-        ]
-        with _outages():
-            groups = await self._evaluations.aggregate(steps).to_list(None)
-        return [
-            Tally(
-                (style := one["_id"].get("style")) and Style(style),
-                one["_id"]["status"],
-                one["works"],
-            )
-            for one in groups
-        ]
+    async def scan(self, query: Query) -> AsyncIterator[list[Summary]]:
+        tests = tests_of(query)
+        async for page in self._summaries({"$and": tests} if tests else {}):
+            yield [one for one in page if one.status != "deleted"]
 
-    async def ranking(self, style: Style, score: Score) -> list[float]:
-        key = f"listing.{score}"
-        scored = {"style.label": style, key: {"$gt": score_key(0)}}
-        with _outages():
-            found = self._evaluations.find(
-                scored, {"_id": False, key: True}, sort=[(key, 1)], batch_size=100_000
-            )
-            return [score_in(one["listing"][score]) for one in await found.to_list(None)]
+    def changes(self, after: int) -> AsyncIterator[list[Summary]]:
+        return self._summaries({"changed": {"$gt": timestamp_at(after)}}, sort=[("changed", 1)])
 
-    async def read_value(self, key: str) -> KeyValue:
-        with _outages():
-            document = await self._notes.find_one({"_id": key})
-        return KeyValue(document["value"], document["revision"]) if document else KeyValue({}, 0)
+    async def last_change(self) -> int:
+        only = {"changed": True, "_id": False}
+        found = await self._find("evaluations", {}, only, sort=[("changed", -1)], limit=1)
+        return position_of(found[0]["changed"]) if found else 0
 
-    async def swap_value(self, key: str, note: KeyValue, rendition: str | None = None) -> bool:
-        document = {"revision": note.revision + 1, "value": note.value, "rendition": rendition}
-        with _outages():
-            try:
-                await self._notes.replace_one(
-                    {"_id": key, "revision": note.revision}, document, upsert=True
-                )
-            except DuplicateKeyError:
-                return False
-        return True
+    async def features(
+        self, renditions: Collection[str], *, vectors: bool = True
+    ) -> dict[str, Features]:
+        test = {"_id": {"$in": list(renditions)}}
+        return {
+            one["_id"]: Features(one["model"], one.get("vector", b""), one["fingerprint"])
+            for one in await self._find("features", test, None if vectors else {"vector": False})
+        }
 
-    async def uses(self, rendition: str) -> bool:
-        with _outages():
-            return bool(await self._evaluations.find_one({"image.sha256": rendition}, ["_id"]))
+    async def put_features(self, features: Mapping[str, Features]) -> None:
+        writes = [ReplaceOne({"_id": k}, one._asdict(), upsert=True) for k, one in features.items()]
+        async with self._opened():
+            await self._write("features", writes)
 
-    async def forget(self, rendition: str) -> None:
-        with _outages():
-            await self._notes.delete_many({"rendition": rendition})
+    async def claims(self, rendition: str) -> list[Claim]:
+        found = await self._find("claims", {"_id": {"$gt": rendition, "$lt": f"{rendition}~"}})
+        return [Claim(*one["_id"].split("\n")) for one in found]
+
+    async def put_claims(self, claims: Collection[Claim]) -> None:
+        async with self._opened():
+            await self._write("claims", [InsertOne({"_id": "\n".join(one)}) for one in claims])
+
+    async def delete_claims(self, claims: Collection[Claim]) -> None:
+        await self._delete("claims", {"_id": {"$in": ["\n".join(one) for one in claims]}})
+
+    async def read_notes(self, keys: Collection[str]) -> dict[str, Note]:
+        found = await self._find("notes", {"_id": {"$in": list(keys)}})
+        return {document["_id"]: _note(document) for document in found}
+
+    async def list_notes(self, group: str) -> list[Note]:
+        return list(map(_note, await self._find("notes", {"group": group})))
+
+    async def swap_notes(self, notes: Sequence[Note]) -> set[str]:
+        writes = [_swap(note.key, note.revision, _noted(note)) for note in notes]
+        async with self._opened():
+            return {notes[index].key for index in await self._write("notes", writes)}
+
+    async def delete_notes(self, keys: Collection[str]) -> None:
+        await self._delete("notes", {"_id": {"$in": list(keys)}})
+
+    async def forget(self, rendition: str, work: str | None = None) -> None:
+        await self._delete("notes", {"rendition": rendition} | ({"work": work} if work else {}))
+        if not work:
+            await self._delete("features", {"_id": rendition})
 
     async def ping(self) -> None:
-        """Creating an index that exists is a write with no effect."""
-        with _outages():
-            await self._evaluations.create_indexes(_INDEXES)
-            await self._notes.create_index("rendition")
+        async with self._opened():
+            await self._version()
+            await self._stamp()
 
     async def close(self) -> None:
+        if self._opening:
+            self._opening.cancel()
+            await asyncio.gather(self._opening, return_exceptions=True)
         self._client.close()
 
+    @asynccontextmanager
+    async def _opened(self) -> AsyncIterator[None]:
+        try:
+            if not self._opening or (self._opening.done() and self._opening.exception()):
+                self._opening = asyncio.create_task(self._migrate())
+            await asyncio.shield(self._opening)
+            yield
+        except PyMongoError as error:
+            refused = isinstance(error, OperationFailure) and error.code in _NOT_ALLOWED
+            cause = str(error).partition(" (configured timeouts")[0][:300]
+            raise (Misconfigured if refused else ServiceDown)(f"MongoDB failed: {cause}") from error
 
-def _document(entry: Entry) -> Document:
-    record = entry.record
-    if isinstance(record, Tombstone):
-        return {"status": "deleted", "sending": record.sending, "revision": entry.revision + 1}
-    added = {"revision": entry.revision + 1, "listing": listing_of(record)}
-    return record.model_dump(mode="json") | added
+    async def _migrate(self) -> None:
+        """Several processes may do it at once, and any may be cut short."""
+        evaluations, notes = self._database["evaluations"], self._database["notes"]
+        if await self._version() < VERSION:
+            await evaluations.create_indexes(INDEXES)
+            await notes.create_index("rendition")
+            await notes.create_index("group", sparse=True)
+            with suppress(OperationFailure):
+                await evaluations.drop_index("image.sha256_1")
+            await self._stamp()
+        # Whatever version 1 wrote has no `changed`, even if it ran on beside this one for a time.
+        while old := await evaluations.find({"changed": None}, limit=_PAGE).to_list(None):
+            await self._save(list(map(_from_version_1, old)))
+
+    async def _version(self) -> int:
+        found = await self._database["format"].find_one(_FORMAT)
+        version: int = found["version"] if found else 1
+        check_version(version, f"The MongoDB database {self._database.name}")
+        return version
+
+    async def _stamp(self) -> None:
+        change = {"$max": {"version": VERSION}}
+        await self._database["format"].update_one(_FORMAT, change, upsert=True)
+
+    async def _save(self, works: Sequence[Work]) -> set[str]:
+        writes = [_swap(work.id, work.revision, document_of(work)) for work in works]
+        return {works[index].id for index in await self._write("evaluations", writes)}
+
+    async def _write(self, name: str, writes: list[Any]) -> list[int]:
+        """Returns which of them collided on `_id`."""
+        try:
+            if writes:
+                await self._database[name].bulk_write(writes, ordered=False)
+        except BulkWriteError as error:
+            faults = error.details["writeErrors"]
+            if error.details["writeConcernErrors"] or any(
+                fault["code"] != _DUPLICATE_KEY for fault in faults
+            ):
+                raise
+            return [fault["index"] for fault in faults]
+        return []
+
+    async def _find(self, name: str, test: Document, *more: Any, **options: Any) -> list[Document]:
+        async with self._opened():
+            found = self._database[name].find(test, *more, batch_size=100_000, **options)
+            return await found.to_list(None)
+
+    async def _summaries(self, test: Document, **options: Any) -> AsyncIterator[list[Summary]]:
+        async with self._opened():
+            found = self._database["evaluations"].find(test, SUMMARY, batch_size=_PAGE, **options)
+            while page := await found.to_list(_PAGE):
+                yield list(map(summary_in, page))
+
+    async def _delete(self, name: str, test: Document) -> None:
+        async with self._opened():
+            await self._database[name].delete_many(test)
 
 
-def _entry(document: Document) -> Entry:
-    if document["status"] == "deleted":
-        return Entry(Tombstone(document["sending"]), document["revision"])
-    return Entry(Evaluation.model_validate(document), document["revision"])
+def _swap(key: str, revision: int, document: Document) -> Any:
+    """An upsert whose revision is stale matches nothing, and so collides on `_id`."""
+    if not revision:
+        return InsertOne({"_id": key, **document})
+    return ReplaceOne({"_id": key, "revision": revision}, document, upsert=True)
 
 
-@contextmanager
-def _outages() -> Iterator[None]:
-    try:
-        yield
-    except PyMongoError as error:
-        refused = isinstance(error, OperationFailure) and error.code in _NOT_ALLOWED
-        cause = str(error).partition(" (configured timeouts")[0][:300]
-        raise (Misconfigured if refused else ServiceDown)(f"MongoDB failed: {cause}") from error
+def _noted(note: Note) -> Document:
+    links = {"group": note.group, "work": note.work, "rendition": note.rendition}
+    return {"value": note.value, "revision": note.revision + 1} | {
+        name: link for name, link in links.items() if link
+    }
+
+
+def _note(one: Document) -> Note:
+    links = one.get("group"), one.get("work"), one.get("rendition")
+    return Note(one["_id"], plain(one["value"]), one["revision"], *links)
+
+
+def _from_version_1(document: Document) -> Work:
+    evaluation = None if document["status"] == "deleted" else evaluation_in(document)
+    return from_version_1(document["_id"], document["sending"], evaluation, document["revision"])
