@@ -41,6 +41,17 @@ async def evaluate_all(resources: Resources, uploads: Sequence[Upload], report: 
                 report(index, done)
             else:
                 due[upload.id] = index, upload.model_copy(update={"tag": tag})
+    await _run_all(resources, due, report)
+
+
+async def run_uploads(resources: Resources, uploads: Sequence[Upload], report: Report) -> None:
+    """All of them, as they are, whatever is stored."""
+    await _run_all(resources, {one.id: (at, one) for at, one in enumerate(uploads)}, report)
+
+
+async def _run_all(
+    resources: Resources, due: dict[str, tuple[int, Upload]], report: Report
+) -> None:
     if due:
         async with unfinished_run(resources) as sent:
             await _run(resources, due, sent, report)

@@ -14,8 +14,9 @@ from artjury.runtime.embedded.transport import EmbeddedTransport
 from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Transport
 from artjury.service.admission import Admitted, admit
+from artjury.service.resending import upload_again
 from artjury.settings.load import Settings
-from artjury.sources.addresses import STORED, rendition_address
+from artjury.sources.addresses import STORED
 from artjury.stages.pipeline import STAGES, specs
 from artjury.stages.resources import Resources
 from artjury.storage.browser import Browser
@@ -33,7 +34,7 @@ from artjury_contracts.failures import BadItem, describe
 from artjury_contracts.messages import Announced, Deleted
 from artjury_contracts.styles import Style
 from artjury_contracts.topics import Topic
-from artjury_contracts.upload import Lane, Sending, Upload
+from artjury_contracts.upload import Sending, Upload
 
 _PATIENCE = 2.0
 
@@ -114,19 +115,6 @@ class Service:
         )
         return await self._send_again(evaluation.id, evaluation.image.sha256, keep_critique=False)
 
-    async def resend(
-        self, works: Sequence[Evaluation], *, lane: Lane = "backfill", keep_critique: bool = True
-    ) -> list[Sending]:
-        """Today's models on the stored renditions. Works that are gone by now are left out."""
-        stored = await self.store.works([work.id for work in works])
-        again = [
-            _upload_of(result, lane, keep_critique)
-            for work in stored.values()
-            if work.shown and work.shown.image
-            if (result := work.result_of(work.shown.image.sha256))
-        ]
-        return await self.submit(list(filter(None, again)))
-
     async def replaced(self, id: str) -> list[Evaluation]:
         work = await self.work(id)
         return work.replaced if work else []
@@ -164,32 +152,10 @@ class Service:
 
     async def _send_again(self, id: str, sha256: str, *, keep_critique: bool) -> Sending:
         work = await self.work(id)
-        result = work and work.result_of(sha256)
-        if not result or not (upload := _upload_of(result, "live", keep_critique)):
+        if not work or not (upload := upload_again(work, sha256, "live", keep_critique)):
             raise BadItem("the work no longer has that picture")
         [sending] = await self.submit([upload])
         return sending
-
-
-def _upload_of(result: Evaluation, lane: Lane, keep_critique: bool) -> Upload | None:
-    """As it was sent, but of the stored rendition."""
-    style, aansps = result.style, result.aansps
-    if not result.image:
-        return None
-    return Upload(
-        id=result.id,
-        image=rendition_address(result.image),
-        source=result.source,
-        collection=result.collection,
-        lane=lane,
-        audience=result.audience,
-        style=style.label if style and style.chosen_by == "upload" else None,
-        category=aansps.category if aansps and aansps.category_chosen_by == "upload" else None,
-        metadata=result.metadata,
-        tag=result.tag,
-        digest=result.digest,
-        keep_critique=keep_critique,
-    )
 
 
 @asynccontextmanager
