@@ -135,7 +135,9 @@ class Retrier:
     def _report(self, cause: str) -> None:
         if time.monotonic() >= self._quiet_until:
             self._quiet_until = time.monotonic() + self._settings.max_backoff
-            log.error("paused, keeping the backlog", cause=cause, upload=None)
+            # A person who is watching is shown the wait itself.
+            say = log.info if self._fatal else log.error
+            say("paused, keeping the backlog", cause=cause, upload=None)
 
     async def _fault(self) -> str | None:
         try:

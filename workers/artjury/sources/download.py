@@ -1,7 +1,10 @@
 """Fetching a stranger's URL without letting it reach the private network."""
 
 import socket
+import time
 from collections.abc import AsyncGenerator
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 
 from aiohttp import (
     AddrInfoType,
@@ -16,19 +19,20 @@ from yarl import URL
 
 from artjury.settings.storage import IntakeSettings
 from artjury.sources.addresses import is_public
-from artjury_contracts.failures import BadItem, TryFailed
+from artjury.sources.hosts import Unanswered
+from artjury_contracts.failures import BadItem, Throttled, TryFailed
 
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
-_PASSING = (408, 425, 429)
+_PASSING = (408, 425)
 
 
 class Downloader:
     def __init__(self, settings: IntakeSettings) -> None:
         self._settings = settings
         self._allowed_hosts = {host.lower() for host in settings.hosts}
-        self._allowed = _session(TCPConnector())
-        self._guarded = _session(TCPConnector(socket_factory=_public_socket))
+        self._allowed = _session(TCPConnector(limit=0))
+        self._guarded = _session(TCPConnector(limit=0, socket_factory=_public_socket))
 
     async def chunks(self, address: str) -> AsyncGenerator[bytes]:
         """Errors name the host alone, as the rest of a URL may hold a signature."""
@@ -52,19 +56,33 @@ class Downloader:
                 raise BadItem("the address is not a valid URL") from None
             except ClientError as error:
                 cause = error.strerror if isinstance(error, OSError) else None
-                raise TryFailed(f"{url.host} failed: {cause or type(error).__name__}") from None
+                raise Unanswered(f"{url.host} failed: {cause or type(error).__name__}") from None
         raise BadItem(f"the address redirects more than {_MAX_REDIRECTS} times")
 
     def _check(self, response: ClientResponse) -> None:
-        if response.status != 200:
-            passing = response.status >= 500 or response.status in _PASSING
-            cause = f"{response.url.host} answered with status {response.status}"
-            raise TryFailed(cause) if passing else BadItem(cause)
+        if (status := response.status) != 200:
+            cause = f"{response.url.host} answered with status {status}"
+            wait = _retry_after(response.headers.get("Retry-After", ""))
+            if status == 429 or (status == 503 and wait is not None):
+                raise Throttled(cause, wait=wait or 0)
+            raise TryFailed(cause) if status >= 500 or status in _PASSING else BadItem(cause)
         self._settings.check_size(response.content_length or 0)
 
     async def close(self) -> None:
         await self._allowed.close()
         await self._guarded.close()
+
+
+def host_of(address: str) -> str:
+    return _checked(address).host_port_subcomponent or ""
+
+
+def _retry_after(header: str) -> float | None:
+    """It gives seconds or a date."""
+    with suppress(ValueError, OverflowError):
+        date = parsedate_tz(header)
+        return max(0, round(mktime_tz(date) - time.time() if date else float(header)))
+    return None
 
 
 class _PrivateAddress(Exception):

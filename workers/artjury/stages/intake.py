@@ -1,14 +1,11 @@
 """Stage 1: fetch and check the picture, and store the one rendition that every model sees."""
 
-import asyncio
-import os
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager
 
-from artjury.pictures.rendition import render
 from artjury.runtime.stage import Outputs, Stage
 from artjury.sources.addresses import rendition_at
+from artjury.sources.decoding import Decoder
 from artjury.sources.originals import Originals
 from artjury.stages.resources import Resources
 from artjury_contracts.evaluation import Image
@@ -16,14 +13,13 @@ from artjury_contracts.failures import BadItem
 from artjury_contracts.messages import Announced, Ingested, Received
 from artjury_contracts.upload import Upload
 
-_DECODERS = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="intake")
-
 
 @asynccontextmanager
 async def start(resources: Resources) -> AsyncIterator[Stage[Received]]:
     images = resources.images
     await images.mark()
     originals = Originals(resources.settings.intake, images)
+    decoder = Decoder(resources.settings.data_dir / "decoding")
 
     async def ingest(upload: Upload) -> Image:
         if upload.problem:
@@ -31,7 +27,7 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Received]]:
         if image := rendition_at(upload.image):
             return image
         async with originals.open(upload) as path:
-            rendition = await asyncio.wrap_future(_DECODERS.submit(render, path))
+            rendition = await decoder.render(upload, path)
         await images.put_rendition(rendition.image.sha256, rendition.jpeg)
         return rendition.image
 

@@ -1,0 +1,17 @@
+"""The child process of `decoding`: it writes one picture's rendition, or why there is none."""
+
+import pickle
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from artjury.pictures.rendition import render
+from artjury_contracts.failures import BadItem
+
+if __name__ == "__main__":
+    with suppress(OSError):  # Linux then picks this process, and not the worker, for want of memory.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    try:
+        pickle.dump(render(Path(sys.argv[1])), sys.stdout.buffer)
+    except BadItem as error:
+        pickle.dump(BadItem(str(error)), sys.stdout.buffer)
