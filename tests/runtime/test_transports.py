@@ -10,12 +10,15 @@ import pytest
 from artjury.runtime import dead_letters
 from artjury.runtime.embedded.transport import EmbeddedTransport
 from artjury.runtime.kafka.transport import open_kafka
+from artjury.runtime.lanes import LANE
 from artjury.runtime.metrics import REGISTRY
 from artjury.runtime.runner import Runner
+from artjury.runtime.slots import step_aside
 from artjury.runtime.stage import Stage
 from artjury.runtime.transport import Outgoing
+from artjury.runtime.waits import waiting
 from artjury.settings.runtime import KafkaSettings, WorkerSettings
-from artjury_contracts.failures import BadItem
+from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.messages import Announced
 from artjury_contracts.topics import Topic
 from artjury_loadtest.fleet import eventually
@@ -48,10 +51,12 @@ class Service:
     def __init__(self, held=(), bad=()):
         self.begun, self.done = [], []
         self.held, self.bad = set(held), set(bad)
+        self.lanes = {}
         self.release = asyncio.Event()
 
     async def handle(self, message):
         self.begun.append(message.id)
+        self.lanes[message.id] = LANE.get()
         if message.id in self.held:
             await self.release.wait()
         if message.id in self.bad:
@@ -76,8 +81,8 @@ async def until(holds):
     await eventually(check)
 
 
-async def send(transport, ids):
-    values = {str(id): json.dumps({"id": id, "image": "a.jpg"}).encode() for id in ids}
+async def send(transport, ids, **fields):
+    values = {str(id): json.dumps({"id": id, "image": "a.jpg", **fields}).encode() for id in ids}
     return await transport.publish([Outgoing(Topic.UPLOADS, *item) for item in values.items()])
 
 
@@ -169,3 +174,68 @@ async def test_embedded_sendings_stay_in_order_when_the_clock_is_set_back(embedd
     [earlier] = await send(embedded, ["a"])
     monkeypatch.setattr("time.time_ns", lambda: 0)
     assert (await send(embedded, ["a"]))[0] > earlier
+
+
+async def test_a_live_upload_passes_a_backfill_that_fills_every_slot(transport):
+    await send(transport, range(500), lane="backfill")
+    await send(transport, ["live"], metadata={"lane": "backfill"})
+    async with (service := Service(held=map(str, range(500)))).running(transport, grace=0):
+        await until(lambda: service.done == ["live"] and len(service.begun) == 5)
+        behind = LIVE | {"lane": "backfill"}
+        await until(lambda: REGISTRY.get_sample_value("artjury_lag", behind) >= 500)
+        await until(lambda: REGISTRY.get_sample_value("artjury_lag", LIVE) == 0)
+        service.release.set()
+        await until(lambda: len(service.done) == 501)
+    assert sorted(service.lanes.values()) == ["backfill"] * 500 + ["live"]
+
+
+async def test_sendings_keep_their_order_across_lanes_and_outputs_keep_their_lane(transport):
+    lanes = ["backfill", "live"] * 20
+    stamps = [(await send(transport, ["a"], lane=lane))[0] for lane in lanes]
+    assert stamps == sorted(set(stamps))
+    async with (service := Service()).running(transport):
+        await until(lambda: len(service.done) == len(lanes))
+    async with transport.subscribe("watcher", Topic.OUTCOMES, 1, "backfill") as behind:
+        outputs = [json.loads((await behind.take()).value) for _ in stamps[::2]]
+    assert sorted(output["sending"] for output in outputs) == stamps[::2]
+    outputs = await backlog(transport, "watcher", Topic.OUTCOMES)
+    assert sorted(output["sending"] for output in outputs) == stamps[1::2]
+
+
+async def test_a_paused_backfill_pauses_no_live_work_and_a_stop_does_not_wait_for_it(embedded):
+    class Capped(Service):
+        async def handle(self, message):
+            if LANE.get() == "backfill":
+                raise Misconfigured("over its cap")
+            return await super().handle(message)
+
+    await send(embedded, range(10), lane="backfill")
+    async with asyncio.timeout(30), (service := Capped()).running(embedded, grace=600):
+        assert await eventually(embedded.pauses) == [("stage", "backfill", "over its cap")]
+        await send(embedded, ["live"])
+        await until(lambda: service.done)
+    assert len(await backlog(embedded, "stage.backfill", Topic.UPLOADS)) == 10
+
+
+async def test_every_process_learns_of_a_workers_pause_and_of_its_end(broker):
+    async def resumed():
+        return not await broker.pauses()
+
+    async with broker.status.announcing_pauses():
+        with waiting("no credit", paused=True):
+            assert [pause.cause for pause in await eventually(broker.pauses)] == ["no credit"]
+        await eventually(resumed)
+
+
+async def test_messages_that_step_aside_hold_no_slot_and_are_left_by_a_stop(transport):
+    class Patient(Service):
+        async def handle(self, message):
+            if message.id in self.held:
+                step_aside()
+            return await super().handle(message)
+
+    await send(transport, range(301))
+    service = Patient(held=map(str, range(300)))
+    async with asyncio.timeout(30), service.running(transport, grace=600):
+        await until(lambda: service.done == ["300"])
+    assert (await left(transport))[:300] == list(range(300))

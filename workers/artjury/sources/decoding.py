@@ -12,6 +12,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import structlog
 
@@ -37,6 +38,7 @@ class Decoder:
         # Twice the threads, so that none idles while the event loop hands out the next picture.
         self._threads = PrioritySlots(2 * _THREADS)
         self._child = PrioritySlots(1)
+        self._marking = WeakValueDictionary[str, asyncio.Lock]()
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -44,9 +46,11 @@ class Decoder:
 
     async def render(self, upload: Upload, original: Path) -> Rendition:
         mark = self._folder / hashlib.sha256(f"{upload.id}\n{upload.image}".encode()).hexdigest()
-        async with self._threads:
-            rendition = await asyncio.wrap_future(_POOL.submit(_render_if_safe, original, mark))
-        return rendition or await self._render_apart(original, mark)
+        # Two sendings of one picture take turns, or each would take the other's mark for a death.
+        async with self._marking.setdefault(mark.name, asyncio.Lock()):
+            async with self._threads:
+                rendition = await asyncio.wrap_future(_POOL.submit(_render_if_safe, original, mark))
+            return rendition or await self._render_apart(original, mark)
 
     async def _render_apart(self, original: Path, mark: Path) -> Rendition:
         with waiting("decoding very large pictures, one at a time"):
