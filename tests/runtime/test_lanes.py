@@ -32,7 +32,7 @@ def test_slots_serve_live_work_first_and_none_is_lost_to_a_cancellation(arrivals
             with suppress(asyncio.CancelledError):
                 await task
         assert slots.taken == 0
-        return order[:-1]
+        return [number for number in order if number < len(tasks)]
 
     kept = [(LANES.index(lane), n) for n, (lane, cancelled) in enumerate(arrivals) if not cancelled]
     assert asyncio.run(served()) == [number for _, number in sorted(kept)]

@@ -1,8 +1,8 @@
 """Takes turns at each picture host, at a pace that it accepts. No host waits for another."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 from artjury.runtime.lanes import PrioritySlots
 from artjury.runtime.slots import step_aside
@@ -37,24 +37,11 @@ class Hosts:
         """Wait for leave to ask this host. What is raised inside tells how it answered."""
         step_aside()
         host, asked = self._host(name), _now()
-        async with AsyncExitStack() as stack:
-            with waiting(f"{name} {host.trouble or 'has other pictures to send first'}"):
-                await stack.enter_async_context(host.requests)
-                await host.keep_pace(asked)
-                await stack.enter_async_context(self._downloads)
-            started = _now()
-            try:
-                yield
-            except Throttled as refusal:
-                host.refused(started, refusal.wait)
-                raise Throttled(str(refusal)) from None  # The wait is now the host's to keep.
-            except Unanswered:
-                host.unanswered(started)
-                raise
-            except Exception:
-                host.answered(started)
-                raise
-            host.answered(started)
+        async with host.requests:
+            await host.keep_pace(asked)
+            async with self._downloads:
+                with host.learning(), waiting(f"{name} is slow to send a picture"):
+                    yield
 
     def _host(self, name: str) -> "_Host":
         if _now() - self._tidied > _MEMORY:
@@ -68,16 +55,17 @@ class Hosts:
 class _Host:
     def __init__(self, name: str) -> None:
         self.requests = PrioritySlots(_FIRST_AT_ONCE)
-        self.trouble: str | None = None
         self._name = name
         self._starting = PrioritySlots(1)
         self._gap = 0.0
-        self._next_start = self._heard_at = _now()
+        self._next_start = self._used_at = _now()
         self._refused_at = self._given_up_at = -float("inf")
-        self._failing_since: float | None = None
+        self._silent_since: float | None = None
+        self._refusing_since: float | None = None
+        self._request = ""
 
     def in_use(self) -> bool:
-        return bool(self.requests.taken) or _now() < max(self._next_start, self._heard_at) + _MEMORY
+        return bool(self.requests.taken) or _now() < max(self._next_start, self._used_at) + _MEMORY
 
     async def keep_pace(self, asked: float) -> None:
         async with self._starting:
@@ -85,37 +73,46 @@ class _Host:
                 minutes = _LONGEST_SILENCE // 60
                 raise BadItem(f"{self._name} has answered no request for {minutes} minutes")
             while (delay := self._next_start - _now()) > 0:
-                if self._next_start - (self._failing_since or _now()) > _LONGEST_REFUSAL:
+                if self._next_start - (self._refusing_since or _now()) > _LONGEST_REFUSAL:
                     hours = _LONGEST_REFUSAL // 3600
                     raise BadItem(f"{self._name} turns requests away for more than {hours} hours")
-                with waiting(f"{self._name} {self.trouble}"):
+                with waiting(f"{self._name} asked for {self._request}"):
                     await asyncio.sleep(delay)
             self._next_start = _now() + self._gap
 
-    def answered(self, started: float) -> None:
-        self._heard_at, self._failing_since = _now(), None
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        started = _now()
+        try:
+            yield
+        except Throttled as refusal:
+            self._refused(started, refusal.wait)
+            raise Throttled(str(refusal)) from None  # The wait is now kept here, for all.
+        except Unanswered:
+            self._silent_since = self._silent_since or started
+            if _now() - self._silent_since > _LONGEST_SILENCE:
+                self._given_up_at = _now()
+            raise
+        except Exception:
+            self._answered(started)
+            raise
+        else:
+            self._answered(started)
+        finally:
+            self._used_at = _now()
+
+    def _answered(self, started: float) -> None:
+        self._silent_since = self._refusing_since = None
         if started > self._refused_at:
             self.requests.size = min(self.requests.size + 1, _MOST_AT_ONCE)
             self._gap = self._gap * _QUICKENING if self._gap > 0.002 else 0
-            self.trouble = "accepts only a slow pace" if self._gap else None
 
-    def refused(self, started: float, wait: float) -> None:
-        self._fail(started, f"asked for {wait:g} s of patience" if wait else "asked to slow down")
+    def _refused(self, started: float, wait: float) -> None:
+        self._silent_since, self._refusing_since = None, self._refusing_since or started
+        self._request = f"{wait:g} s of patience" if wait else "a slower pace"
         # A request that began before the last refusal says nothing of the new pace.
         if started > self._refused_at:
             self._refused_at = _now()
             self._gap = min(max(2 * self._gap, _SHORTEST_GAP), _LONGEST_GAP)
             self.requests.size = 1
         self._next_start = max(self._next_start, _now() + max(wait, self._gap))
-
-    def unanswered(self, started: float) -> None:
-        if self.trouble != "does not answer":
-            self._failing_since = None
-        if self._fail(started, "does not answer") > _LONGEST_SILENCE:
-            self._given_up_at = _now()
-
-    def _fail(self, started: float, trouble: str) -> float:
-        """Returns for how long nothing has succeeded."""
-        self.trouble, self._heard_at = trouble, _now()
-        self._failing_since = self._failing_since or started
-        return _now() - self._failing_since

@@ -10,7 +10,6 @@ from urllib.request import url2pathname
 
 from obstore.exceptions import BaseError, InvalidPathError, PermissionDeniedError
 
-from artjury.runtime.waits import waiting
 from artjury.settings.storage import IntakeSettings
 from artjury.sources.addresses import STORED
 from artjury.sources.download import Downloader, host_of
@@ -99,7 +98,7 @@ class Originals:
     async def _save(self, chunks: AsyncGenerator[bytes], path: Path) -> None:
         try:
             async with asyncio.timeout(self._settings.timeout), aclosing(chunks):
-                with path.open("wb") as file, waiting("a download is slow"):
+                with path.open("wb") as file:
                     async for chunk in chunks:
                         self._settings.check_size(file.tell() + len(chunk))
                         file.write(chunk)
