@@ -42,8 +42,8 @@ x-artjury: &artjury
   depends_on:
     kafka: { condition: service_healthy }
     mongo: { condition: service_healthy }
-  # ARTJURY_WORKER__GRACE, and 15 s to commit and leave the group.
-  stop_grace_period: 40s
+  # A hosted call's 120 s and 15 more, then 15 s to commit and leave the group.
+  stop_grace_period: 150s
   healthcheck:
     <<: *health
     test: [CMD, curl, --fail, --noproxy, "*", "http://127.0.0.1:9464/readyz"]
@@ -130,11 +130,13 @@ services:
 
   mongo:
     <<: *service
-    image: mongo:8.3.7
+    # MongoDB 8 does not start on Linux 6.19 to 7.0.13.
+    image: mongo:7.0.34
     # Left alone, its cache would take half of the memory that the models need.
     command: [--wiredTigerCacheSizeGB, "1", --quiet]
     ports: ["127.0.0.1:27017:27017"]
-    volumes: ["mongo:/data/db"]
+    # Not `mongo`, which holds the data of 8.3: see "Upgrading MongoDB" in docs/install.md.
+    volumes: ["mongo-7:/data/db"]
     stop_grace_period: 40s
     healthcheck:
       # Not mongosh, which reports its use to its makers.
@@ -190,5 +192,5 @@ volumes:
   cache:
   uploads:
   kafka:
-  mongo:
+  mongo-7:
   prometheus:

@@ -2,30 +2,39 @@
 
 import asyncio
 import json
+import logging
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic
 
 from PIL import Image
 
+from artjury.cli.options import Flag
 from artjury.pictures.rendition import render
 from artjury.runtime import dead_letters
+from artjury.runtime.codec import encode
 from artjury.runtime.kafka.transport import open_kafka
+from artjury.runtime.lanes import LANES
+from artjury.runtime.logs import configure_logs
 from artjury.runtime.retry import Retrier
-from artjury.runtime.transport import Outgoing, Transport
+from artjury.runtime.transport import Transport
 from artjury.stages.pipeline import STAGES
 from artjury.stages.resources import Resources
 from artjury.storage.browsing import every
 from artjury.storage.listing import Query
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.topics import Topic
+from artjury_contracts.upload import Lane, Upload
 from artjury_loadtest.fake_models import SLOW, mark_of
 from artjury_loadtest.fleet import Fleet, own_servers
-from artjury_loadtest.services import servers
+from artjury_loadtest.replicated import REPLICA_SET, brokers, primary, replica_set
+from artjury_loadtest.services.servers import Server
 
 _POLL_INTERVAL = 6
 
@@ -35,33 +44,73 @@ class SentWork:
     id: str
     file: str
     sha256: str
+    lane: Lane
 
 
-async def faultrun(*, uploads: int = 2000, outage: float = 30, seed: int = 0) -> int:
-    """Start Kafka, MongoDB and six workers, and break each while uploads flow.
+Faults = dict[str, Callable[[], Awaitable[None]]]
+
+
+async def faultrun(
+    *, uploads: int = 2000, outage: float = 30, seed: int = 0, replicated: Flag = False
+) -> int:
+    """Start Kafka, MongoDB and six workers, and break each while uploads flow in both lanes.
 
     Exit status 1 if anything was lost, doubled, mixed or wrongly dead-lettered.
 
     Parameters
     ----------
     uploads
-        A tenth of them send an id again, with another picture.
+        Half are a backfill. A tenth send an id again, with another picture and in either lane.
     outage
-        Seconds for which MongoDB is away.
+        Seconds for which MongoDB is away, or with `--replicated` each server that is killed.
+    replicated
+        Use three brokers and a replica set, and kill each broker and then the primary.
     """
-    with own_servers() as (fleet, kafka, mongo):
-        counts = await break_and_count(fleet, kafka, mongo, uploads, outage, seed)
+    with (_replicated if replicated else _single)(outage) as (fleet, faults):
+        counts = await break_and_count(fleet, faults, uploads, outage, seed)
     print(json.dumps(counts, indent=2))
     return int(any(counts.values()))
 
 
+@contextmanager
+def _single(outage: float) -> Iterator[tuple[Fleet, Faults]]:
+    with own_servers() as (fleet, kafka, mongo):
+        faults: Faults = {
+            "the broker restarts": partial(_restart, kafka, 0),
+            f"MongoDB is away for {outage:g} s": partial(_restart, mongo, outage),
+        }
+        yield fleet, faults
+
+
+@contextmanager
+def _replicated(outage: float) -> Iterator[tuple[Fleet, Faults]]:
+    async def kill(server: Server) -> None:
+        server.process.kill()
+        await _restart(server, outage)
+
+    async def kill_the_primary() -> None:
+        await kill(await asyncio.to_thread(primary, mongos))
+
+    configure_logs("text", logging.ERROR)
+    with (
+        TemporaryDirectory() as folder,
+        brokers(Path(folder, "kafka")) as kafkas,
+        replica_set(Path(folder, "mongo")) as mongos,
+    ):
+        kafka, mongo = (",".join(node.address for node in nodes) for nodes in (kafkas, mongos))
+        faults: Faults = {f"broker {n} dies": partial(kill, it) for n, it in enumerate(kafkas, 1)}
+        with Fleet(kafka, f"{mongo}/?replicaSet={REPLICA_SET}", Path(folder)) as fleet:
+            yield fleet, faults | {"MongoDB's primary dies": kill_the_primary}
+
+
+async def _restart(server: Server, away: float) -> None:
+    await asyncio.to_thread(server.stop)
+    await asyncio.sleep(away)
+    await asyncio.to_thread(server.start)
+
+
 async def break_and_count(
-    fleet: Fleet,
-    kafka: servers.Server,
-    mongo: servers.Server,
-    uploads: int,
-    outage: float,
-    seed: int,
+    fleet: Fleet, server_faults: Faults, uploads: int, outage: float, seed: int
 ) -> dict[str, int]:
     chance = random.Random(seed)
     works = _draw(fleet.root, uploads, chance)
@@ -85,19 +134,13 @@ async def break_and_count(
         await asyncio.sleep(5)
         await guest.stop()
 
-    async def restart(server: servers.Server, away: float) -> None:
-        await asyncio.to_thread(server.stop)
-        await asyncio.sleep(away)
-        await asyncio.to_thread(server.start)
-
-    faults: dict[str, Callable[[], Awaitable[None]]] = {
+    faults: Faults = {
         **{f"kill -9 {stage}": partial(kill, stage) for stage in STAGES},
         "a worker joins and leaves": join_and_leave,
-        "the broker restarts": partial(restart, kafka, 0),
-        f"MongoDB is away for {outage:g} s": partial(restart, mongo, outage),
+        **server_faults,
     }
     async with open_kafka(fleet.settings.kafka) as transport:
-        sender = Retrier("faultrun", fleet.settings.worker, transport.ping)
+        sender = Retrier("faultrun", fleet.settings.worker, transport.ping, blameless=True)
         share = -(-uploads // len(faults))
         for number, (name, fault) in enumerate(faults.items()):
             due = works[number * share : (number + 1) * share]
@@ -121,15 +164,12 @@ def _draw(folder: Path, count: int, chance: random.Random) -> list[SentWork]:
         path = folder / f"{number}.png"
         Image.frombytes("RGB", (16, 16), chance.randbytes(768)).save(path)
         id = chance.choice(works[1:][-40:]).id if number % 10 == 9 else f"work-{number}"
-        works.append(SentWork(id, path.name, render(path).image.sha256))
+        works.append(SentWork(id, path.name, render(path).image.sha256, chance.choice(LANES)))
     return works
 
 
 async def _send(transport: Transport, works: list[SentWork]) -> None:
-    values = [json.dumps({"id": work.id, "image": work.file}).encode() for work in works]
-    await transport.publish(
-        [Outgoing(Topic.UPLOADS, work.id, value) for work, value in zip(works, values, strict=True)]
-    )
+    await transport.publish([encode(Upload(id=it.id, image=it.file, lane=it.lane)) for it in works])
 
 
 def _reading(fleet: Fleet) -> Resources:

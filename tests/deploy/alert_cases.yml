@@ -20,16 +20,25 @@ tests:
         eval_time: 21m
         exp_samples: [{ labels: '{stage="score"}', value: 1 }]
 
-  - name: One paused worker is enough, but a short pause is not
+  - name: One paused worker is enough, but a short pause is not, and a backfill is less urgent
     interval: 1m
     input_series:
-      - { series: 'artjury_paused{job="artjury", stage="critique", instance="a"}', values: 1x10 }
-      - { series: 'artjury_paused{job="artjury", stage="critique", instance="b"}', values: 0x10 }
-      - { series: 'artjury_paused{job="artjury", stage="aggregate"}', values: 0x7 1x2 }
+      - series: 'artjury_paused{job="artjury", stage="critique", lane="live", instance="a"}'
+        values: 1x10
+      - series: 'artjury_paused{job="artjury", stage="critique", lane="live", instance="b"}'
+        values: 0x10
+      - { series: 'artjury_paused{job="artjury", stage="aggregate", lane="live"}', values: 0x7 1x2 }
+      - { series: 'artjury_paused{job="artjury", stage="score", lane="backfill"}', values: 1x40 }
     promql_expr_test:
       - expr: sum by (stage) (ALERTS{alertstate="firing", alertname="ArtjuryStagePaused"})
         eval_time: 10m
         exp_samples: [{ labels: '{stage="critique"}', value: 1 }]
+      - expr: sum by (stage) (ALERTS{alertstate="firing", alertname="ArtjuryBackfillPaused"})
+        eval_time: 10m
+        exp_samples: []
+      - expr: sum by (stage) (ALERTS{alertstate="firing", alertname="ArtjuryBackfillPaused"})
+        eval_time: 35m
+        exp_samples: [{ labels: '{stage="score"}', value: 1 }]
 
   - name: A worker that stays silent is down, and one that has just gone silent is not
     interval: 1m
@@ -42,19 +51,19 @@ tests:
         eval_time: 10m
         exp_samples: [{ labels: '{instance="a"}', value: 1 }]
 
-  - name: A wait of minutes is being behind, and one of weeks puts the backlog at risk
+  - name: A live wait of minutes is being behind, and any wait of weeks puts a backlog at risk
     interval: 1m
     input_series:
-      - { series: 'artjury_oldest_message_seconds{job="artjury", stage="style"}', values: 300x20 }
-      - { series: 'artjury_oldest_message_seconds{job="artjury", stage="score"}', values: 700x20 }
-      - series: 'artjury_oldest_message_seconds{job="artjury", stage="critique"}'
+      - series: 'artjury_oldest_message_seconds{job="artjury", stage="style", lane="live"}'
+        values: 300x20
+      - series: 'artjury_oldest_message_seconds{job="artjury", stage="score", lane="live"}'
+        values: 700x20
+      - series: 'artjury_oldest_message_seconds{job="artjury", stage="critique", lane="backfill"}'
         values: 1800000+60x20
     promql_expr_test:
       - expr: sum by (stage) (ALERTS{alertstate="firing", alertname="ArtjuryStageBehind"})
         eval_time: 15m
-        exp_samples:
-          - { labels: '{stage="score"}', value: 1 }
-          - { labels: '{stage="critique"}', value: 1 }
+        exp_samples: [{ labels: '{stage="score"}', value: 1 }]
       - expr: sum by (stage) (ALERTS{alertstate="firing", alertname="ArtjuryBacklogAtRisk"})
         eval_time: 15m
         exp_samples: [{ labels: '{stage="critique"}', value: 1 }]

@@ -5,6 +5,9 @@ import tomllib
 import pytest
 import yaml
 
+from artjury.runtime.kafka.cluster import topic_name
+from artjury.runtime.lanes import LANES, in_lane
+from artjury.settings.runtime import KafkaSettings
 from artjury.stages.pipeline import STAGES
 from tests.deploy.manifests import CHART, LEAST, MOST, ROOT, helm, release
 
@@ -76,20 +79,22 @@ def test_a_secret_reaches_only_the_pods_that_need_it(full):
     assert "Secret" not in full
     assert readers["lvlm-api-key"] == {"critique"}
     assert readers["web-token"] == {"web"}
-    assert readers["mongo-uri"] == {"critique", "aggregate", "web"}
+    assert readers["mongo-uri"] == {"intake", "critique", "aggregate", "web"}
 
 
 def test_keda_watches_the_group_and_topic_of_each_stage_and_owns_its_replicas(full):
     assert full["ScaledObject"].keys() == STAGES.keys()
     for stage, (topic, _) in STAGES.items():
         spec, deployment = full["ScaledObject"][stage]["spec"], full["Deployment"][stage]
-        [trigger] = spec["triggers"]
-        metadata = trigger["metadata"]
-        assert metadata["consumerGroup"] == f"gallery.{stage}"
-        assert metadata["topic"] == f"gallery.{topic}"
-        assert (metadata["tls"], metadata["sasl"]) == ("enable", "scram_sha512")
-        assert {type(value) for value in metadata.values()} == {str}
-        assert trigger["authenticationRef"] == {"name": "jury-kafka"}
+        for lane, trigger in zip(LANES, spec["triggers"], strict=True):
+            metadata = trigger["metadata"]
+            assert metadata["consumerGroup"] == in_lane(f"gallery.{stage}", lane)
+            assert metadata["topic"] == topic_name(KafkaSettings(prefix="gallery"), topic, lane)
+            assert (metadata["tls"], metadata["sasl"]) == ("enable", "scram_sha512")
+            assert {type(value) for value in metadata.values()} == {str}
+            assert trigger["authenticationRef"] == {"name": "jury-kafka"}
+        live, backfill = (int(each["metadata"]["lagThreshold"]) for each in spec["triggers"])
+        assert backfill == 10 * live
         assert spec["scaleTargetRef"]["name"] == deployment["metadata"]["name"]
         assert "replicas" not in deployment["spec"]
     given = full["TriggerAuthentication"]["kafka"]["spec"]["secretTargetRef"]

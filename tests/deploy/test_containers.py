@@ -30,7 +30,7 @@ def settings_of(container, folder):
     """A path in the environment must lie on a mount. It is made anew under `folder`."""
     environment = dict(container.environment)
     for name, value in environment.items():
-        if value.startswith("/") and (name != "ARTJURY_DATA_DIR" or _uses_data_dir(container)):
+        if value.startswith("/"):
             assert any(map(Path(value).is_relative_to, container.mounts)), f"{value} is no mount"
             path = folder / value[1:]
             (path.parent if path.suffix else path).mkdir(parents=True, exist_ok=True)
@@ -38,10 +38,6 @@ def settings_of(container, folder):
             environment[name] = str(path)
     with patch.dict(os.environ, environment):
         return load_settings()
-
-
-def _uses_data_dir(container):
-    return "ARTJURY_IMAGES" not in container.environment
 
 
 def test_there_is_a_container_for_each_stage_and_the_web_app(containers):
@@ -65,7 +61,7 @@ def test_probes_and_the_grace_period_fit_the_settings(containers, tmp_path):
         listener = settings.web if name == "web" else settings.worker
         assert listener.host == "0.0.0.0"
         assert {probe.partition("/")[0] for probe in container.probes} == {str(listener.port)}
-        assert container.grace >= settings.worker.grace + 15
+        assert container.grace >= (settings.worker.grace or settings.lvlm.timeout + 15) + 15
 
 
 def test_the_values_of_the_chart_arrive_as_settings(tmp_path):

@@ -35,8 +35,8 @@ class Gallery:
         async with Resources(self.fleet.settings) as resources:
 
             async def check():
-                record, _ = (await resources.store.read([id])).get(id, (None, 0))
-                return record if getattr(record, "status", None) == status else None
+                found = (await resources.store.evaluations([id])).get(id)
+                return found if found and found.status == status else None
 
             return await eventually(check)
 
@@ -51,6 +51,15 @@ class Gallery:
 
     async def artjury(self, *arguments):
         return await self.run("-m", "artjury", *arguments)
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    (root := tmp_path / "uploads").mkdir()
+    for number in range(8):
+        Image.new("RGB", (60, 40), (30 * number, 90, 40)).save(root / f"{number}.png")
+    monkeypatch.setenv("ARTJURY_INTAKE__ROOT", str(root))
+    return root
 
 
 @pytest.fixture

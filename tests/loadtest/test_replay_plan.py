@@ -84,9 +84,9 @@ def test_unique_copies_have_different_renditions_and_the_same_size(tmp_path, siz
     assert {(image.width, image.height) for image in images} == {size}
 
 
-def queue(rate, lanes, seconds_each):
-    """Random arrivals at a stage with so many lanes."""
-    dice, free, now, stays = random.Random(0), [0.0] * lanes, 0.0, []
+def queue(rate, parallel, seconds_each):
+    """Random arrivals at a stage with so many at once."""
+    dice, free, now, stays = random.Random(0), [0.0] * parallel, 0.0, []
     for _ in range(300):
         now += dice.expovariate(rate)
         free.sort()
@@ -97,7 +97,7 @@ def queue(rate, lanes, seconds_each):
 
 @pytest.mark.parametrize("rate", [1, 25, 1000])
 def test_a_stages_capacity_is_found_whether_it_is_idle_or_swamped(rate):
-    load = Load("critique", hosts=["a", "b"], lanes=8, stays=queue(rate, 16, 0.5), stuck=0)
+    load = Load("critique", hosts=["a", "b"], parallel=8, stays=queue(rate, 16, 0.5), stuck=0)
     assert load.capacity == pytest.approx(32)
     assert load.replicas_for(100) == 8
 

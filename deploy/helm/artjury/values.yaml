@@ -45,8 +45,9 @@ gpu:
   tolerations:
     - { key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }
 
-# Seconds in which a worker finishes its work after SIGTERM. Its pod is given 15 more.
-grace: 25
+# Seconds in which a worker finishes its work after SIGTERM. Its pod is given 15 more. Keep it
+# above ARTJURY_LVLM__TIMEOUT, as a hosted call that is cut short is paid for again.
+grace: 135
 
 # For every pod. `env` takes any setting by name, such as ARTJURY_LVLM__MODEL, but no secret.
 env: {}
@@ -97,6 +98,8 @@ web:
 
 keda:
   enabled: false
+  # A backfill adds a worker for this many times a stage's `lag`.
+  backfillFactor: 10
   # The protocol that KEDA speaks. Its default is older than Kafka 4 supports.
   kafkaVersion: "2.8.0"
 

@@ -26,6 +26,7 @@ class DrillFixture:
     standin: StandIn
     mongo: Server
     real_models: bool
+    uploads: int | None = None
 
     def __post_init__(self) -> None:
         self.pictures = self.fleet.root

@@ -113,7 +113,7 @@ async def _run(
             _say(f"No worker runs {', '.join(idle)} under the prefix {settings.kafka.prefix} yet.")
         _say(f"Preparing {len(schedule)} uploads.")
         schedule = await prepare_uploads(schedule, service, **how)
-        _say(f"Sending them over {schedule[-1].at:.0f} s.")
+        _say(f"Sending them over {schedule[-1].at:.0f} s, to {schedule[0].upload.collection}.")
         run = await perform(schedule, service.transport, settings, patience, watch)
     if run.first_sent == float("inf"):
         raise ServiceDown(f"Kafka at {settings.kafka.bootstrap} took none of the uploads.")

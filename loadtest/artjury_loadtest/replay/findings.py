@@ -131,7 +131,7 @@ def _figures(load: Load, target: float) -> StageFigures:
     return StageFigures(
         stage=load.stage,
         replicas=load.replicas,
-        lanes=load.lanes,
+        lanes=load.parallel,
         p50=_percentile(seconds, 50),
         p95=_percentile(seconds, 95),
         stuck=load.stuck,

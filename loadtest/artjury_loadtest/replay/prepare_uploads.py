@@ -37,11 +37,11 @@ def stamped(original: Path, copy: Path) -> None:
 async def prepare_uploads(
     schedule: list[TimedUpload], service: Service, *, unique: bool, recorded: bool
 ) -> list[TimedUpload]:
-    """Each gets a new id, so that no real evaluation is replaced.
+    """Each gets a new id in a new collection, so that no real evaluation or rank changes.
 
     A path is this machine's, or in a recording is under the intake root.
     """
-    run, waiting, done = uuid4().hex[:8], enumerate(schedule), list(schedule)
+    run, waiting, done = f"replay-{uuid4().hex[:8]}", enumerate(schedule), list(schedule)
     originals = Originals(service.resources.settings.intake, service.images)
 
     async def keep(upload: Upload, file: Path, copy: Path) -> Upload:
@@ -62,7 +62,7 @@ async def prepare_uploads(
 
     async def work(copy: Path) -> None:
         for number, timed in waiting:
-            upload = timed.upload.model_copy(update={"id": f"replay-{run}-{number}"})
+            upload = timed.upload.model_copy(update={"id": f"{run}-{number}", "collection": run})
             try:
                 upload = upload if upload.problem else await shared(timed.upload, upload, copy)
             except (BadItem, TryFailed, OSError) as error:

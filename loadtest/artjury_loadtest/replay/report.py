@@ -74,7 +74,7 @@ def _tables(found: Findings) -> list[tuple[Sequence[str], Rows]]:
             [(found.throughput, found.p50, found.p95, found.p99)],
         ),
         (
-            ["Stage", "Replicas", "Lanes", "p50, s", "p95, s", "Stuck", "Capacity/s", needed],
+            ["Stage", "Replicas", "At once", "p50, s", "p95, s", "Stuck", "Capacity/s", needed],
             [astuple(stage) for stage in found.stages],
         ),
         (

@@ -84,7 +84,7 @@ async def perform(
 async def _send(
     run: Run, schedule: list[TimedUpload], transport: Transport, settings: Settings
 ) -> None:
-    retrier = Retrier("replay", settings.worker, transport.ping)
+    retrier = Retrier("replay", settings.worker, transport.ping, blameless=True)
 
     async def send(at: float, records: list[Outgoing]) -> None:
         sendings = await retrier.run(partial(transport.publish, records))

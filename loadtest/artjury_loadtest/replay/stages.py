@@ -35,7 +35,7 @@ class Load(NamedTuple):
     stage: str
     hosts: list[str]
     """One for each replica."""
-    lanes: int
+    parallel: int
     """Messages that one replica is taken to serve side by side."""
     stays: list[Stay]
     stuck: int
@@ -47,17 +47,17 @@ class Load(NamedTuple):
 
     @property
     def capacity(self) -> float:
-        """Messages a second if no lane were ever idle: the utilisation law.
+        """Messages a second if it were never idle: the utilisation law.
 
         With a queue this is simply what the stage did. Without one it is a floor, since a stage
-        may batch and overlap more than its lanes say.
+        may batch and overlap more than `parallel` says.
         """
-        lanes = max(self.replicas, 1) * self.lanes
+        parallel = max(self.replicas, 1) * self.parallel
         busy = sum(
-            min(count, lanes) * (until - since)
+            min(count, parallel) * (until - since)
             for (since, count), (until, _) in pairwise(occupancy(self.stays))
         )
-        return len(self.stays) * lanes / max(busy, 1e-3)
+        return len(self.stays) * parallel / max(busy, 1e-3)
 
     def replicas_for(self, rate: float) -> int | None:
         each = self.capacity / max(self.replicas, 1)
@@ -89,7 +89,7 @@ async def trace(
     """Each stage's stays and stuck messages. A message that came twice counts at its first time."""
     arrived: dict[Topic, Times] = defaultdict(dict)
     left: dict[str, Times] = defaultdict(dict)
-    for topic in set(Topic) - {Topic.DEAD_LETTERS}:
+    for topic in set(Topic) - {Topic.DEAD_LETTERS, Topic.DELETIONS}:
         async with open_tap(kafka, topic, since) as tap:
             async for id, value, time in tap.until_now():
                 if id in ids:

@@ -5,11 +5,12 @@ from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from artjury.runtime.kafka.cluster import connection, topic_name
+from artjury.runtime.kafka.topics import open_admin
 from artjury.runtime.kafka.transport import outages
+from artjury.runtime.lanes import LANES
 from artjury.settings.runtime import KafkaSettings
 from artjury_contracts.failures import Misconfigured
 from artjury_contracts.topics import Topic
@@ -45,14 +46,17 @@ class Tap:
 
 @asynccontextmanager
 async def open_tap(kafka: KafkaSettings, topic: Topic, since: float | None) -> AsyncIterator[Tap]:
-    """From the first record at or after `since`, or with None from the end."""
-    name = topic_name(kafka, topic)
+    """Both lanes, from the first record at or after `since`, or with None from the end."""
+    name, lanes = topic_name(kafka, topic), {topic_name(kafka, topic, lane) for lane in LANES}
     with outages(kafka):
-        async with _admin(kafka) as admin:
-            if name not in await admin.list_topics():
+        async with open_admin(kafka) as admin:
+            if name not in (names := await admin.list_topics()):
                 raise Misconfigured(f"There is no topic {name}. Check ARTJURY_KAFKA__PREFIX.")
-            [described] = await admin.describe_topics([name])
-        partitions = [TopicPartition(name, each["partition"]) for each in described["partitions"]]
+            partitions = [
+                TopicPartition(described["topic"], each["partition"])
+                for described in await admin.describe_topics(sorted(lanes.intersection(names)))
+                for each in described["partitions"]
+            ]
         async with AIOKafkaConsumer(**connection(kafka), fetch_max_wait_ms=100) as consumer:
             consumer.assign(partitions)
             starts = await consumer.end_offsets(partitions)
@@ -70,19 +74,9 @@ async def find_replicas(kafka: KafkaSettings, stages: Iterable[str]) -> dict[str
     replicas: dict[str, list[str]] = {stage: [] for stage in stages}
     # A new cluster has no coordinator until its first group forms.
     with outages(kafka), suppress(GroupCoordinatorNotAvailableError):
-        async with _admin(kafka) as admin:
+        async with open_admin(kafka) as admin:
             for stage in replicas:
                 [response] = await admin.describe_consumer_groups([f"{kafka.prefix}.{stage}"])
                 members = response.to_object()["groups"][0]["members"]
                 replicas[stage] = [member["client_host"] for member in members]
     return replicas
-
-
-@asynccontextmanager
-async def _admin(kafka: KafkaSettings) -> AsyncIterator[AIOKafkaAdminClient]:
-    admin = AIOKafkaAdminClient(**connection(kafka))
-    try:
-        await admin.start()
-        yield admin
-    finally:
-        await admin.close()

@@ -1,9 +1,9 @@
-"""One-node servers, each with its data and its log in a folder of its own."""
+"""Servers, each with its data and its log in a folder of its own."""
 
 import socket
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -57,34 +57,43 @@ class Server:
 
 
 def kafka(
-    folder: Path, port: int = 0, secure: tuple[int, Mapping[str, str]] | None = None
+    folder: Path,
+    port: int = 0,
+    secure: tuple[int, Mapping[str, str]] | None = None,
+    quorum: tuple[int, Sequence[int]] | None = None,
 ) -> Server:
-    """`secure` adds a SASL_SSL listener: its port, and the properties that it needs."""
+    """`secure` adds a SASL_SSL listener: its port, and the properties that it needs.
+
+    `quorum` makes it one of a cluster: its place there, and the port of each one's controller.
+    """
+    node, controllers = quorum or (0, [free_port()])
     folder.mkdir(parents=True, exist_ok=True)
     port = port or free_port()
     listeners = {"PLAINTEXT": port} | ({"SASL_SSL": secure[0]} if secure else {})
-    if programs.docker_runs():
+    if programs.docker_runs() and not quorum:
         image = f"apache/kafka:{programs.KAFKA_VERSION}"
         java = programs.in_docker(image, "java", folder, *listeners.values())
         host, classpath = "0.0.0.0", "/opt/kafka/libs/*"
         java.append("-Dlog4j2.level=INFO")
     else:
         java, host, classpath = ["java"], "127.0.0.1", programs.kafka_classpath()
-    controller = f"127.0.0.1:{free_port()}"
+    controller = f"127.0.0.1:{controllers[node]}"
+    voters = [f"{id}@127.0.0.1:{number}" for id, number in enumerate(controllers, 1)]
     bound = [f"{name}://{host}:{number}" for name, number in listeners.items()]
     properties = {
-        "node.id": "1",
+        "node.id": str(node + 1),
         "process.roles": "broker,controller",
         "log.dirs": str(folder / "data"),
         "listeners": ",".join([*bound, f"CONTROLLER://{controller}"]),
         "advertised.listeners": ",".join(bound).replace(host, "127.0.0.1"),
         "controller.listener.names": "CONTROLLER",
-        "controller.quorum.voters": f"1@{controller}",
+        "controller.quorum.voters": ",".join(voters),
         "listener.security.protocol.map": ",".join(
             ["CONTROLLER:PLAINTEXT", *(f"{name}:{name}" for name in listeners)]
         ),
         "auto.create.topics.enable": "false",
-        "offsets.topic.replication.factor": "1",
+        "offsets.topic.replication.factor": str(len(voters)),
+        "min.insync.replicas": str(len(voters) // 2 + 1),
         "offsets.topic.num.partitions": "1",
         "offsets.retention.minutes": str(60 * 24 * 60),
         "transaction.state.log.replication.factor": "1",
@@ -103,10 +112,10 @@ def kafka(
     return Server([*java, "kafka.Kafka", str(config)], folder, port, "Kafka Server started")
 
 
-def mongo(folder: Path, port: int = 0) -> Server:
+def mongo(folder: Path, port: int = 0, replica_set: str | None = None) -> Server:
     (data := folder / "data").mkdir(parents=True, exist_ok=True)
     port = port or free_port()
-    if programs.docker_runs():
+    if programs.docker_runs() and not replica_set:
         mongod = programs.in_docker(f"mongo:{programs.MONGO_VERSION}", "mongod", folder, port)
         mongod.append("--bind_ip_all")
     else:
@@ -116,6 +125,7 @@ def mongo(folder: Path, port: int = 0) -> Server:
         f"--port={port}",
         "--wiredTigerCacheSizeGB=0.5",
         "--nounixsocket",
+        *([f"--replSet={replica_set}"] if replica_set else []),
     ]
     return Server(mongod + options, folder, port, "Waiting for connections")
 

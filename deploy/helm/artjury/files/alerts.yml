@@ -20,7 +20,7 @@ groups:
             A first start may still be downloading a model.
 
       - alert: ArtjuryStagePaused
-        expr: max by (job, stage) (artjury_paused{job="artjury"}) > 0
+        expr: max by (job, stage) (artjury_paused{job="artjury", lane="live"}) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
@@ -29,6 +29,16 @@ groups:
             The log line "paused, keeping the backlog" gives the cause: a server that is down, a
             refused key, no credit, or the spending cap. Nothing is lost, and the stage resumes by
             itself. Restart it only to change a setting.
+
+      - alert: ArtjuryBackfillPaused
+        expr: max by (job, stage) (artjury_paused{job="artjury", lane="backfill"}) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: The backfill is held at the stage {{ $labels.stage }}.
+          description: >-
+            The log line "paused, keeping the backlog" gives the cause, which is often the
+            backfill's own spending cap. This alone does not hold up live uploads.
 
       - alert: ArtjuryWorkerDown
         expr: up{job="artjury"} == 0
@@ -41,24 +51,26 @@ groups:
             kill for lack of memory. If it is working, Prometheus cannot reach its metrics port.
 
       - alert: ArtjuryStageBehind
-        expr: max by (job, stage) (artjury_oldest_message_seconds{job="artjury"}) > 600
+        expr: max by (job, stage) (artjury_oldest_message_seconds{job="artjury", lane="live"}) > 600
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: Work waits {{ $value | humanizeDuration }} for the stage {{ $labels.stage }}.
+          summary: Live work waits {{ $value | humanizeDuration }} for the stage {{ $labels.stage }}.
           description: >-
-            This is expected during a large import. Otherwise add workers, up to the number of
-            partitions. If the stage is critique and calls are throttled, raise the quota instead.
+            Send large imports as a backfill. Otherwise add workers, up to the number of partitions.
+            If the stage is critique and calls are throttled, raise the quota instead. At intake,
+            the log names any picture host that is slow or asks for patience.
 
       - alert: ArtjuryBacklogAtRisk
-        expr: max by (job, stage) (artjury_oldest_message_seconds{job="artjury"}) > 20 * 86400
+        expr: max by (job, stage, lane) (artjury_oldest_message_seconds{job="artjury"}) > 20 * 86400
         for: 10m
         labels: { severity: critical }
         annotations:
           summary: Kafka will soon delete work that the stage {{ $labels.stage }} has not done.
           description: >-
             Its oldest message has waited 20 days, and topics keep 30 by default. Raise
-            retention.ms on the stage's topic now, then clear the backlog.
+            retention.ms on the stage's topic of the {{ $labels.lane }} lane now,
+            then clear the backlog.
 
       - alert: ArtjuryRebalancing
         expr: max by (job, stage) (increase(artjury_rebalances_total{job="artjury"}[15m])) > 10

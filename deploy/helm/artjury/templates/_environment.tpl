@@ -27,7 +27,7 @@
 {{- end }}
 
 {{- $secrets := dict }}
-{{- if has .name (list "critique" "aggregate" "web") }}
+{{- if has .name (list "intake" "critique" "aggregate" "web") }}
   {{- $_ := set $secrets "ARTJURY_MONGO__URI" "mongo-uri" }}
 {{- end }}
 {{- if eq .name "critique" }}

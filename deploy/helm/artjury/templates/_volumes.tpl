@@ -2,6 +2,8 @@
 {{- define "artjury.volumes" -}}
 volumes:
   - { name: tmp, mountPath: /tmp, emptyDir: {} }
+  # It outlives a container, so intake learns from it which picture killed the last one.
+  - { name: data, mountPath: /data, emptyDir: {} }
   - name: cache
     mountPath: /cache
     {{- if .cacheClaim }}

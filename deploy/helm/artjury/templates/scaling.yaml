@@ -33,12 +33,18 @@ spec:
           stabilizationWindowSeconds: 600
           policies: [{ type: Pods, value: 1, periodSeconds: 300 }]
   triggers:
+    {{- range $lane := list "live" "backfill" }}
+    {{- $backfill := eq $lane "backfill" }}
+    {{- $suffix := ternary ".backfill" "" $backfill }}
+    {{- $topic := get $topics $name }}
     - type: kafka
+      name: {{ $lane }}
       metadata:
         bootstrapServers: {{ quote $kafka.bootstrap }}
-        consumerGroup: {{ $kafka.prefix }}.{{ $name }}
-        topic: {{ $kafka.prefix }}.{{ get $topics $name }}
-        lagThreshold: {{ $stage.lag | int | quote }}
+        consumerGroup: {{ $kafka.prefix }}.{{ $name }}{{ $suffix }}
+        {{- /* Both lanes read the one topic of uploads. */}}
+        topic: {{ $kafka.prefix }}.{{ $topic }}{{ ternary "" $suffix (eq $topic "uploads") }}
+        lagThreshold: {{ mul $stage.lag (ternary $.Values.keda.backfillFactor 1 $backfill) | quote }}
         offsetResetPolicy: earliest
         version: {{ quote $.Values.keda.kafkaVersion }}
         tls: {{ hasSuffix "SSL" $kafka.securityProtocol | ternary "enable" "disable" }}
@@ -47,6 +53,7 @@ spec:
       authenticationRef:
         name: {{ $.Release.Name }}-kafka
       {{- end }}
+    {{- end }}
 {{- end }}
 {{- if $authenticated }}
 ---
