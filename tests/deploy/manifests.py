@@ -141,11 +141,15 @@ def compose_containers(*overrides):
             IMAGE_ENVIRONMENT | {k: v for k, v in service["environment"].items() if v is not None},
             [volume["target"] for volume in service["volumes"]],
             [service["healthcheck"]["test"][-1].removeprefix("http://127.0.0.1:")],
-            int(service["stop_grace_period"].removesuffix("s")),
+            _seconds(service["stop_grace_period"]),
         )
         for name, service in compose(*overrides, ARTJURY_WEB__TOKEN=TOKEN).items()
         if "build" in service
     }
+
+
+def _seconds(duration):
+    return sum(int(n) * {"m": 60, "s": 1}[unit] for n, unit in re.findall(r"(\d+)(.)", duration))
 
 
 def chart_containers(values):

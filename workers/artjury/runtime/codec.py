@@ -15,6 +15,7 @@ from artjury_contracts.messages import (
     Announced,
     DeadLetter,
     Deleted,
+    Deletion,
     Ingested,
     Message,
     Outcome,
@@ -34,6 +35,7 @@ PAYLOADS: dict[Topic, TypeAdapter[Any]] = {
     Topic.PROMPTED: TypeAdapter(Prompted),
     Topic.OUTCOMES: TypeAdapter(Outcome),
     Topic.RESULTS: TypeAdapter(Evaluation),
+    Topic.DELETIONS: TypeAdapter(Deletion),
     Topic.DEAD_LETTERS: TypeAdapter(DeadLetter),
 }
 

@@ -7,6 +7,7 @@ import structlog
 from pydantic import ValidationError
 
 from artjury.runtime.codec import MAX_RECORD_BYTES, Malformed, encode, read_heading, to_json
+from artjury.runtime.lanes import LANE
 from artjury.runtime.retry import TriesUsedUp
 from artjury.runtime.transport import DEAD_LETTER_READER, Outgoing, Record, Transport
 from artjury_contracts.evaluation import Error
@@ -36,6 +37,7 @@ def give_up(
         id=about.id if about else None,
         sending=message.sending if message else record.stamp,
         topic=topic,
+        lane=LANE.get(),
         error=error,
         original=record.value and record.value[:room],
         truncated=len(record.value or b"") > room,
@@ -63,7 +65,7 @@ async def replay(transport: Transport) -> int:
     replayed = 0
     async for page in transport.backlog(DEAD_LETTER_READER, Topic.DEAD_LETTERS, consume=True):
         records = [
-            Outgoing(each.topic, each.id or each.sending, each.original, each.sending)
+            Outgoing(each.topic, each.id or each.sending, each.original, each.sending, each.lane)
             for each in _letters(page)
             if not each.truncated
         ]
