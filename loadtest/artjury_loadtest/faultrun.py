@@ -186,9 +186,8 @@ async def _settle(fleet: Fleet, works: list[SentWork], patience: float) -> dict[
         while True:
             done = {
                 id: record
-                for id, (record, _) in (await resources.store.read(latest)).items()
-                if isinstance(record, Evaluation)
-                and (record.status, record.source) == ("complete", latest[id])
+                for id, record in (await resources.store.evaluations(latest)).items()
+                if (record.status, record.source) == ("complete", latest[id])
             }
             if len(done) == len(latest) or monotonic() > deadline:
                 return done

@@ -55,7 +55,7 @@ def waiting(cause: str, *, paused: bool = False, idle: bool = False) -> Iterator
 def current_waits(longer_than: float = 0) -> list[Wait]:
     """For each stage and lane, its pause, or else the latest of its waits that are this long."""
     chosen: dict[tuple[str, Lane], Wait] = {}
-    for wait in sorted(reversed(_waits), key=lambda wait: not wait.paused):
+    for wait in sorted(_waits, key=lambda wait: (not wait.paused, -wait.since)):
         if wait.seconds >= longer_than:
             chosen.setdefault((wait.stage, wait.lane), wait)
     return list(chosen.values())

@@ -9,7 +9,8 @@ from artjury.pictures.rendition import render
 from artjury_contracts.failures import BadItem
 
 if __name__ == "__main__":
-    with suppress(OSError):  # Linux then picks this process, and not the worker, for want of memory.
+    # For want of memory, Linux then kills this process and not the worker.
+    with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
         pickle.dump(render(Path(sys.argv[1])), sys.stdout.buffer)
