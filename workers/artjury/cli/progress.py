@@ -92,7 +92,11 @@ class Display:
                     self._errors.print(line, soft_wrap=True)
 
     def add(self, index: int, evaluation: Evaluation) -> None:
-        self._progress.advance(self._task)
+        """An evaluation comes again if a later work shows it to be a duplicate."""
+        if index < len(self.evaluations):
+            self.evaluations[index] = evaluation
+            return
+        self._progress.advance(self._task, index not in self._early)
         self._advanced = time.monotonic()
         self._early[index] = evaluation
         while ready := self._early.pop(len(self.evaluations), None):

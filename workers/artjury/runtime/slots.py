@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextvars import Context, ContextVar, copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from artjury.runtime.transport import Record, Subscription
 
@@ -16,8 +17,8 @@ class Slot:
     owner: "Slots"
     record_bytes: int = 0
     aside: bool = False
-    idle: int = 0
-    """Above 0 while it only waits, and so has nothing to finish before a stop."""
+    idle: list[asyncio.Task[Any]] = field(default_factory=list)
+    """Its tasks that only wait, and so have nothing to finish before a stop."""
 
 
 SLOT: ContextVar[Slot | None] = ContextVar("slot", default=None)
@@ -61,8 +62,8 @@ class Slots:
         deadline = asyncio.get_running_loop().time() + grace
         while self._running and asyncio.get_running_loop().time() < deadline:
             for slot, task in self._running.items():
-                if slot.aside or slot.idle:
-                    task.cancel()
+                for needless in [task] if slot.aside else slot.idle:
+                    needless.cancel()
             await asyncio.wait(self._running.values(), timeout=0.05)
         return sum(task.cancel() for task in self._running.values())
 

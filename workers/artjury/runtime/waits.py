@@ -1,5 +1,6 @@
 """What the stages of this process are waiting for, so that a person can be told."""
 
+import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,15 +42,16 @@ def waiting(cause: str, *, paused: bool = False, idle: bool = False) -> Iterator
     """
     wait = Wait(STAGE.get(), LANE.get(), cause, paused)
     slot = SLOT.get() if idle or paused else None
+    task = asyncio.current_task() if slot else None
     _waits[wait] = None
-    if slot:
-        slot.idle += 1
+    if slot and task:
+        slot.idle.append(task)
     try:
         yield wait
     finally:
         del _waits[wait]
-        if slot:
-            slot.idle -= 1
+        if slot and task:
+            slot.idle.remove(task)
 
 
 def current_waits(longer_than: float = 0) -> list[Wait]:
