@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from artjury.cli.options import CategoryOption, Flag, StyleOption
+from artjury.cli.adding import DEFAULTS, Adding
+from artjury.cli.options import Flag
 from artjury.settings.lvlm import ProviderName
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.upload import Upload
@@ -22,17 +23,16 @@ async def evaluate(
     *more: str,
     lvlm: ProviderName | None = None,
     model: str | None = None,
-    style: StyleOption = None,
-    category: CategoryOption = None,
     json: Flag = False,
     out: Path | None = None,
+    adding: Adding = DEFAULTS,
 ) -> int:
     """Evaluate pictures on this machine, with no servers. Exit status 1 if any failed.
 
     Parameters
     ----------
     source
-        A file, a folder, a URL, or a catalogue in CSV or XLSX.
+        A file, a folder, a ZIP, a URL, or a catalogue in CSV, XLSX, XLS or ODS.
     more
         More sources.
     lvlm
@@ -48,7 +48,6 @@ async def evaluate(
     from artjury.runtime.logs import configure_logs
     from artjury.service.batch_run import evaluate_all
     from artjury.settings.load import load_settings
-    from artjury.sources.gather import gather
     from artjury.stages.resources import Resources
 
     settings = load_settings(lvlm={"provider": lvlm, "model": model})
@@ -56,9 +55,15 @@ async def evaluate(
         from artjury.exports.write import check_export, write_export
 
         check_export(out, [source, *more])
-    uploads = gather([source, *more], style=style, category=category)
+    uploads = adding.gather([source, *more])
     configure_logs("text", logging.ERROR)
     async with Resources(_on_this_machine(settings, [source, *more], uploads)) as resources:
+        uploads = await adding.admit(resources.store, uploads)
+        if adding.dry_run:
+            from artjury.cli.dry_run import print_estimate
+
+            await print_estimate(resources, uploads)
+            return 0
         with Display(len(uploads), as_json=json) as display:
             await evaluate_all(resources, uploads, display.add)
         if out:
@@ -76,14 +81,8 @@ def _on_this_machine(
         "hosts": settings.intake.hosts + tuple(_hosts(typed, "http", "https")),
         "buckets": tuple(set(_hosts([upload.image for upload in uploads], "s3"))),
     }
-    return settings.model_copy(
-        update={
-            "intake": settings.intake.model_copy(update=intake),
-            "kafka": settings.kafka.model_copy(update={"bootstrap": None}),
-            "mongo": settings.mongo.model_copy(update={"uri": None}),
-            "images": settings.images if not settings.kafka.bootstrap else None,
-        }
-    )
+    widened = settings.intake.model_copy(update=intake)
+    return settings.without_servers().model_copy(update={"intake": widened})
 
 
 def _hosts(addresses: Sequence[str], *schemes: str) -> Iterator[str]:

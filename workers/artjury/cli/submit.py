@@ -4,7 +4,8 @@ import asyncio
 import sys
 from pathlib import Path
 
-from artjury.cli.options import CategoryOption, StyleOption
+from artjury.cli.adding import DEFAULTS, Adding
+from artjury.cli.options import Flag
 from artjury.display.terminal import printable
 from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import Upload
@@ -13,7 +14,7 @@ _PAGE = 32
 
 
 async def submit(
-    source: str, /, *more: str, style: StyleOption = None, category: CategoryOption = None
+    source: str, /, *more: str, backfill: Flag = False, adding: Adding = DEFAULTS
 ) -> int:
     """Publish uploads to Kafka, and print each id. Exit status 1 if any is bound to fail.
 
@@ -23,18 +24,28 @@ async def submit(
         A file, a folder, a URL, or a catalogue. Local files are copied to the image store.
     more
         More sources.
+    backfill
+        Use the slow lane, which takes only what live uploads leave.
     """
+    from artjury.cli.dry_run import print_estimate
     from artjury.runtime.kafka.cluster import connection
     from artjury.runtime.logs import configure_logs
     from artjury.service.service import open_service
     from artjury.settings.load import load_settings
-    from artjury.sources.gather import gather
     from artjury.sources.places import is_address
+    from artjury.stages.resources import Resources
 
     settings = load_settings()
     connection(settings.kafka)
     configure_logs(settings.log_format)
-    uploads = gather([source, *more], style=style, category=category)
+    uploads = adding.gather([source, *more], "backfill" if backfill else "live")
+    # A sender needs no access to the database, and without it knows nothing of stored works.
+    async with Resources(settings if settings.mongo.uri else settings.without_servers()) as known:
+        if settings.mongo.uri:
+            uploads = await adding.admit(known.store, uploads)
+        if adding.dry_run:
+            await print_estimate(known, uploads)
+            return 0
     failed = False
     async with open_service(settings) as service:
 
@@ -52,6 +63,9 @@ async def submit(
             for upload in page:
                 print(upload.id)
                 if upload.problem:
-                    print(printable(f"{upload.image}: {upload.problem}"), file=sys.stderr)
+                    print(
+                        printable(f"{upload.source or upload.image}: {upload.problem}"),
+                        file=sys.stderr,
+                    )
                     failed = True
     return int(failed)

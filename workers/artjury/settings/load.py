@@ -56,6 +56,16 @@ class Settings(BaseSettings):
     web: WebSettings = WebSettings()
     worker: WorkerSettings = WorkerSettings()
 
+    def without_servers(self) -> "Settings":
+        """For a run on this machine alone, even where a fleet is configured."""
+        return self.model_copy(
+            update={
+                "kafka": self.kafka.model_copy(update={"bootstrap": None}),
+                "mongo": self.mongo.model_copy(update={"uri": None}),
+                "images": self.images if not self.kafka.bootstrap else None,
+            }
+        )
+
     @classmethod
     def settings_customise_sources(
         cls,
