@@ -39,12 +39,12 @@ async def submit(
     connection(settings.kafka)
     configure_logs(settings.log_format)
     uploads = adding.gather([source, *more], "backfill" if backfill else "live")
-    # A sender needs no access to the database, and without it knows nothing of stored works.
-    async with Resources(settings if settings.mongo.uri else settings.without_servers()) as known:
+    async with Resources(settings) as resources:
+        # A sender may have no access to the database, and then knows nothing of stored works.
         if settings.mongo.uri:
-            uploads = await adding.admit(known.store, uploads)
+            uploads = await adding.admit(resources.store, uploads)
         if adding.dry_run:
-            await print_estimate(known, uploads)
+            await print_estimate(resources, uploads)
             return 0
     failed = False
     async with open_service(settings) as service:
