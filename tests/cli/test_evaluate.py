@@ -70,8 +70,11 @@ def test_an_address_that_cannot_be_read_fails_alone(evaluate, folder):
 
 async def test_a_rejected_key_stops_the_run_with_a_plain_message(folder):
     async with StandIn(choose_fault=at_random(1, [Fault.BAD_KEY])).serving() as standin:
-        hosted = {"ARTJURY_LVLM__BASE_URL": standin.url, "OPENAI_API_KEY": "sk-hunter2-hunter2"}
-        run = await start(folder, "--lvlm", "openai", ARTJURY_LVLM__PROVIDER="gemini", **hosted)
+        hosted = {
+            "ARTJURY_LVLM__BASE_URL": standin.url,
+            "ARTJURY_LVLM__API_KEY": "sk-hunter2-hunter2",
+        }
+        run = await start(folder, "--lvlm", "openai", **hosted)
         _, errors = await run.communicate()
     assert (run.returncode, errors.count(b"\n")) == (2, 1)
     assert b"Check the API key" in errors
@@ -96,8 +99,20 @@ def test_given_names_override_the_models_and_none_skips_the_critique(evaluate, f
     _, [work], _ = evaluate(folder / "00.png", "--json", "--style", "Ink wash")
     assert (work["style"]["chosen_by"], work["aeki"]["weights"]["rhythm_flow"]) == ("upload", 0.6)
     monkeypatch.setenv("ARTJURY_LVLM__PROVIDER", "none")
-    status, [work], _ = evaluate(folder / "00.png", "--json")
-    assert (status, work["status"], work["aeki"]) == (0, "complete", None)
+    status, [kept, new], _ = evaluate(folder / "00.png", folder / "01.png", "--json")
+    assert (status, new["status"], new["aeki"]) == (0, "complete", None)
+    assert kept["aeki"]["critique"] == work["aeki"]["critique"]
+
+
+def test_a_collection_has_works_of_its_own_and_needs_a_name(evaluate, folder):
+    [usual], [named] = (
+        evaluate(folder / "00.png", "--json", *options)[1]
+        for options in ([], ["--collection", "open-2027"])
+    )
+    assert (usual["collection"], named["collection"]) == ("default", "open-2027")
+    assert usual["id"] != named["id"]
+    with pytest.raises(SystemExit):
+        evaluate(folder, "--collection", "")
 
 
 def test_a_few_works_get_cards_and_many_a_table_with_their_names_as_text(evaluate, folder):

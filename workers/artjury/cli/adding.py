@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
-from artjury.cli.options import CategoryOption, Flag, StyleOption
+from artjury.cli.options import CategoryOption, CollectionOption, Flag, StyleOption
 from artjury.display.terminal import printable
 from artjury_contracts.upload import DEFAULT_COLLECTION, Audience, Lane, Upload
 
@@ -35,7 +35,7 @@ class Adding:
         Print the calls, tokens and cost that a hosted LVLM would take, and do nothing.
     """
 
-    collection: str = DEFAULT_COLLECTION
+    collection: CollectionOption = DEFAULT_COLLECTION
     audience: Audience | None = None
     style: StyleOption = None
     category: CategoryOption = None

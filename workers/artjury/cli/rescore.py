@@ -97,7 +97,7 @@ async def _print_preview(resources: "Resources", found: "Survey", sample: int) -
 
 
 async def _uploads(resources: "Resources", ids: Sequence[str], critique: bool) -> list[Upload]:
-    from artjury.service.service import uploads_again
+    from artjury.service.resending import uploads_again
 
     return [
         upload

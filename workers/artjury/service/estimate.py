@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
     """None where no prices are set."""
     flex: bool
     measured_on: int
-    """How many earlier critiques the tokens of a call are the mean of. With none, they are guessed."""
+    """How many earlier critiques give the tokens of a call. With none, they are guessed."""
 
 
 async def estimate(resources: Resources, uploads: Sequence[Upload]) -> Estimate:

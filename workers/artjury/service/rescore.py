@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from artjury.service.batch_run import Report, run_uploads
-from artjury.service.service import uploads_again
+from artjury.service.resending import uploads_again
 from artjury.settings.load import Settings
 from artjury.stages.resources import Resources
 from artjury.storage.listing import Query
