@@ -1,13 +1,9 @@
 """A spreadsheet of entries: each row names its pictures, and the rest of it is metadata."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path, PurePath
 from typing import Any, TypeVar
-
-from pydantic_core import to_json
 
 from artjury.sources.folders import Finder
 from artjury.sources.names import NameIndex
@@ -17,10 +13,9 @@ from artjury.sources.picture_columns import (
     PICTURE_COLUMNS,
     WhichColumn,
     header_finders,
-    numbered,
     picture_columns,
 )
-from artjury.sources.places import is_address
+from artjury.sources.row_metadata import metadata_of
 from artjury.sources.rows import NOT_GIVEN, Row
 from artjury.sources.sheets.links import UNRESOLVED
 from artjury.sources.summaries import without_summaries
@@ -28,7 +23,6 @@ from artjury.sources.table import Table, read_tables
 from artjury_contracts.categories import Category
 from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
-from artjury_contracts.upload import MAX_METADATA_BYTES
 
 __all__ = [
     "PICTURE_COLUMNS",
@@ -42,7 +36,6 @@ ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 STYLE_COLUMNS = ("style", "art style", "painting style")
 _CATEGORY_COLUMNS = ("category", "artistic category", "artistic categories")
 _LEFT_TO_THE_MODEL = {*NOT_GIVEN, "?", "unknown", "auto"}
-_OF_ONE_WORK = re.compile("title|medium|style|category|year|price|size|dimensions|description")
 _EMBEDDED = (
     "pictures inside a workbook are not read: save them as files, and write their names in a column"
 )
@@ -112,44 +105,16 @@ def _entries(table: Table, columns: list[str], exists: Exists, say: Say) -> list
     for row in without_summaries(table.rows, columns, say):
         named = [(header, name) for header in columns for name in names_in(row, header, exists)]
         for header, name in named or [(columns[0], "")]:
-            metadata = _fitted(dict(_metadata(row, columns, header)), row.place, say)
-            entry = Entry(row.place, name, metadata)
-            entries.append(replace(entry, problem=row.fault or _problem(entry, table)))
+            metadata, problem = metadata_of(row, columns, header, say), _problem(name, table)
+            entries.append(Entry(row.place, name, metadata, problem=row.fault or problem))
     entries = _with_choices(entries, Style, STYLE_COLUMNS, say)
     return _with_choices(entries, Category, _CATEGORY_COLUMNS, say)
 
 
-def _metadata(row: Row, columns: list[str], own: str) -> Iterator[tuple[str, str]]:
-    """Beside `Image 2`, `Title 2` is the title, and `Title` or `Title 1` is another work's."""
-    stems = (
-        {numbered(header)[0] for header in row.cells if numbered(header)[1]} if columns[1:] else ()
-    )
-    for header, text in row.cells.items():
-        link = row.links.get(header, "")
-        if header in columns or not (text := text or (link if is_address(link) else "")):
-            continue
-        if stems and (stem := numbered(header)[0]) in stems and _OF_ONE_WORK.search(stem):
-            if (numbered(header)[1] or 1) != (numbered(own)[1] or 1):
-                continue
-            header = " ".join(re.sub(r"[#._(]*\d+\)?", " ", header, count=1).split())
-        yield header, text
-
-
-def _fitted(metadata: dict[str, str], place: str, say: Say) -> dict[str, str]:
-    """A work is not lost for one very long cell."""
-    while (excess := len(to_json(metadata)) - MAX_METADATA_BYTES) > 0:
-        header = max(metadata, key=lambda name: len(metadata[name]))
-        if len(cell := metadata[header].encode()) < 1000:
-            raise BadItem(f"{place}: its cells hold over {MAX_METADATA_BYTES:,} bytes in all")
-        metadata[header] = cell[: max(len(cell) - excess, 999)].decode(errors="ignore")
-        say(f"{place}: {header} is cut to its first {len(metadata[header]):,} characters.")
-    return metadata
-
-
-def _problem(entry: Entry, table: Table) -> str | None:
-    if not entry.name:
+def _problem(name: str, table: Table) -> str | None:
+    if not name:
         return _EMBEDDED if table.has_pictures else "it names no picture"
-    if entry.name == UNRESOLVED:
+    if name == UNRESOLVED:
         return "its link is a formula that cannot be worked out here: paste the address as text"
     return None
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
+from unicodedata import normalize
 
 from artjury_contracts.failures import BadItem
 from artjury_contracts.spelling import words
@@ -73,7 +74,9 @@ class Row:
 
 
 def _parsed(text: str) -> float:
-    digits = text.removeprefix("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    digits = (
+        normalize("NFKC", text).removeprefix("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    )
     try:
         return float(digits[:-1]) / 100 if digits.endswith("%") else float(digits)
     except ValueError:

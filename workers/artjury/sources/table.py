@@ -127,7 +127,7 @@ def _rows(where: str, sheet: Sheet, header_row: int, unread: Collection[str]) ->
     columns: dict[str, int] = {}
     headers: dict[str, str] = {}
     for position in sorted(used - _positions(written, unread)):
-        typed = " ".join(written.get(position, EMPTY).text.split())
+        typed = " ".join(written.get(position, EMPTY).text.replace("\0", "").split())
         if not typed or typed.lower() in columns:
             typed = f"{typed or 'column'} {position + 1}"
         if position < width:

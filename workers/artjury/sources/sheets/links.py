@@ -47,9 +47,7 @@ def formula_target(formula: str, sheet: Sheet, moved: tuple[int, int] = (0, 0)) 
         if term["text"] is None:
             row = int(term["row"]) + (0 if term["fixed_row"] else moved[0])
             column = column_number(term["column"]) + (0 if term["fixed_column"] else moved[1])
-            cell = sheet.get(row, column)
-            # A formula joins the stored number, not the one that is shown.
-            target += cell.text if cell.number is None else f"{cell.number:.15g}"
+            target += sheet.get(row, column).stored
         else:
             target += term["text"].replace('""', '"')
         if term["next"] not in ("&,;" if call["joined"] else "&"):

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from artjury.sources.sheets.links import formula_target, has_link, link_target
 from artjury.sources.sheets.package import attributes, elements, is_picture_part
 from artjury.sources.sheets.sheet import EMPTY, Area, Cell, Sheet, check_cells
-from artjury.sources.sheets.shown import date_cell
+from artjury.sources.sheets.shown import iso_text
 
 _BLANKS = {"s": " ", "tab": "\t", "line-break": "\n"}
 
@@ -74,7 +74,8 @@ def _cell(element: Element, given: dict[str, str]) -> Cell:
     paragraphs = element.findall("p")
     text = "\n".join("".join(_pieces(paragraph)) for paragraph in paragraphs).strip()
     if "date-value" in given:
-        return date_cell(text, datetime.fromisoformat(given["date-value"]))
+        year_first = text[:4].isdigit()
+        return Cell(text if year_first else iso_text(datetime.fromisoformat(given["date-value"])))
     if "value" in given:
         return Cell(text or given["value"], float(given["value"]))
     links = [attributes(a).get("href", "") for part in paragraphs for a in part.iter("a")]

@@ -22,6 +22,11 @@ class Cell(NamedTuple):
     """The stored value, of which `text` may be a rounding."""
     link: str | None = None
 
+    @property
+    def stored(self) -> str:
+        """What a formula takes from it."""
+        return self.text if self.number is None else f"{self.number:.15g}"
+
 
 class Area(NamedTuple):
     """Both ends are included."""

@@ -7,19 +7,20 @@ import xlrd
 from artjury.sources.sheets.links import link_target
 from artjury.sources.sheets.sheet import EMPTY, Area, Cell, Sheet
 from artjury.sources.sheets.shown import number_cell
+from artjury.sources.sheets.xls_formulas import link_formulas
 
 _PICTURE_MARKS = (b"\xff\xd8\xff\xe0", b"\xff\xd8\xff\xe1", b"\x89PNG\r\n")
 
 
 def xls_sheets(data: bytes) -> list[Sheet]:
-    """The visible ones. xlrd gives a formula's saved value, and never its text."""
+    """The visible ones."""
     book = xlrd.open_workbook(
         file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
     has_pictures = any(mark in data for mark in _PICTURE_MARKS)
-    return [
-        _read(one, Sheet(one.name, has_pictures)) for one in book.sheets() if not one.visibility
-    ]
+    sheets = [_read(one, Sheet(one.name, has_pictures)) for one in book.sheets()]
+    link_formulas(data, sheets)
+    return [sheet for sheet, one in zip(sheets, book.sheets(), strict=True) if not one.visibility]
 
 
 def _read(source: xlrd.sheet.Sheet, sheet: Sheet) -> Sheet:

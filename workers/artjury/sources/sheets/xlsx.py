@@ -12,7 +12,7 @@ from xlrd.formatting import std_format_strings
 from artjury.sources.sheets.links import column_number, formula_target, has_link, link_target
 from artjury.sources.sheets.package import attributes, elements, is_picture_part
 from artjury.sources.sheets.sheet import EMPTY, Area, Cell, Sheet, check_cells
-from artjury.sources.sheets.shown import date_cell, number_cell
+from artjury.sources.sheets.shown import iso_text, number_cell
 
 _ESCAPE = re.compile("_x(00[0-9A-Fa-f]{2})_")
 _DIGITS = "0123456789"
@@ -124,7 +124,7 @@ def _cell(cell: Element, book: _Book) -> Cell:
         case "b":
             return Cell("TRUE" if value in ("1", "true") else "FALSE")
         case "d" if "-" in value:
-            return date_cell("", datetime.fromisoformat(value))
+            return Cell(iso_text(datetime.fromisoformat(value)))
     return Cell(_unescaped(value))
 
 
