@@ -28,7 +28,7 @@ class JpegXlFile(ImageFile.ImageFile):
         if self._data:
             from pillow_jxl.JpegXLImagePlugin import JXLImageFile
 
-            decoded = JXLImageFile(io.BytesIO(self._data))
+            decoded: Any = JXLImageFile(io.BytesIO(self._data))
             decoded.load()
             self.im, self._mode, self._size = decoded.im, decoded.mode, decoded.size
             self.info, self._data = decoded.info, b""
@@ -45,7 +45,7 @@ def _size(data: bytes) -> tuple[int, int]:
 
     def take(count: int) -> int:
         nonlocal bits
-        value, bits = bits % 2**count, bits >> count
+        value, bits = bits & ((1 << count) - 1), bits >> count
         return value
 
     def side() -> int:

@@ -131,7 +131,8 @@ def _with_choices(
             written = metadata[header]
             if (value := kind._missing_(written)) or written.casefold() in _LEFT_TO_THE_MODEL:
                 del metadata[header]
-                entry = replace(entry, metadata=metadata, **{noun: value})
+                changes: dict[str, Any] = {noun: value, "metadata": metadata}
+                entry = replace(entry, **changes)
             else:
                 others[written[:50]] = None
         chosen.append(entry)

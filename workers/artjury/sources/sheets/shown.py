@@ -14,8 +14,12 @@ from artjury.sources.sheets.sheet import Cell
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]|general|y+|m+|d+|.', re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[0-9]+\.?[0-9]*)\]")
 _COMPARISONS = {
-    "<": operator.lt, "<=": operator.le, "=": operator.eq,
-    ">": operator.gt, ">=": operator.ge, "<>": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<>": operator.ne,
 }
 _PADDING = {"0": "0", "#": "", "?": ""}
 _DATE_FIELDS = {"yyyy": "%Y", "mm": "%m", "dd": "%d"}
