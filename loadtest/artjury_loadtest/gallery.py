@@ -17,7 +17,8 @@ from artjury.service.service import open_service
 from artjury.settings.load import Settings
 from artjury.settings.storage import MongoSettings
 from artjury.settings.web import WebSettings
-from artjury.storage.store import Entry, Store
+from artjury.storage.store import Store
+from artjury.storage.work import Work
 from artjury.web.app import listening
 from artjury_contracts.categories import Attribute, Category
 from artjury_contracts.evaluation import Evaluation
@@ -32,6 +33,10 @@ PATHS = [
     "/?sort=title&after=m",
     "/?style=cubism&sort=aeki",
     "/?status=partial&sort=aansps",
+    "/?where=age+group=12-14&sort=aansps",
+    "/?where=age+group=adult&where=medium=ink&style=realism",
+    "/?where=artist=entrant7x",
+    "/?sort=title&before=m",
     "/?search=untitled",
     "/?search=harbour&sort=aansps",
     "/?search=entrant7x",
@@ -79,7 +84,8 @@ def made_up(number: int) -> Evaluation:
             "metadata": {
                 "title": f"{chance.choice(_SUBJECTS)} {chance.randrange(100)}",
                 "artist": f"Entrant{number // 5}x",
-                "medium": "Oil on canvas",
+                "medium": chance.choice(["Oil on canvas", "Ink", "Pastel"]),
+                "age group": chance.choice(["Under 12", "12-14", "15-18", "Adult"]),
             },
         }
     )
@@ -89,7 +95,7 @@ async def fill(store: Store, works: int) -> None:
     await store.ping()
     for start in range(0, works, 500):
         batch = map(made_up, range(start, min(start + 500, works)))
-        await store.swap({work.id: Entry(work, 0) for work in batch})
+        await store.save([Work.of(work) for work in batch])
 
 
 @asynccontextmanager

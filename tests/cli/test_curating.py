@@ -2,17 +2,23 @@
 
 import asyncio
 import csv
+import re
 import sys
 from pathlib import Path
 from subprocess import PIPE
 from unittest.mock import patch
 
 import aiohttp
+import pytest
 from PIL import Image
 
 from artjury.cli.main import app
+from artjury.settings.load import Settings
 from artjury.stages.pipeline import STAGES
+from artjury.stages.resources import Resources
+from artjury_contracts.failures import BadItem
 from artjury_loadtest import fake_models
+from tests.works import put, work
 
 ENDINGS = ["jpg", "png", "tif", "webp", "gif", "bmp", "jp2"]
 
@@ -46,13 +52,15 @@ def test_an_open_call_ends_with_every_file_and_row_in_the_export(tmp_path, monke
     everything = exported()
     works = {row["title"]: row for row in everything}
     assert len(everything) == 302
-    assert {str(tmp_path / "show" / name) for name in names} < {row["source"] for row in everything}
-    assert all(works[f"Été nº {n}"]["source"].endswith(names[n]) for n in range(290))
+    places = [f"{row['folder']}/{row['file']}" for row in everything]
+    assert set(names) < set(places)
+    assert all(places[everything.index(works[f"Été nº {n}"])] == names[n] for n in range(290))
+    assert str(tmp_path) not in Path("out.csv").read_text("utf-8")
     failed = {title for title, row in works.items() if row["status"] != "complete"}
     assert failed == {"Été nº 0", "No picture", "Lost"}
     assert works["Styled"]["style"] == "post_impressionism"
 
-    totals = sorted(float(row["aansps_total"] or 0) for row in everything)
+    totals = sorted(float(row["aansps_total"] or 0) for row in everything if row["aansps_rank"])
     shortlist = exported("--sort", "aansps", "--top", "5")
     assert [float(row["aansps_total"]) for row in shortlist] == totals[:-6:-1]
 
@@ -65,7 +73,76 @@ async def test_serve_says_where_it_is_and_stops_when_told():
         url = (await server.stdout.readline()).decode().split()[-1]
         assert url.startswith("http://127.0.0.1:")
         async with aiohttp.request("GET", url) as response:
-            assert "Add pictures" in await response.text()
+            assert "Add files" in await response.text()
     finally:
         server.terminate()
     assert await server.wait() == 0
+
+
+@pytest.fixture
+def entries(tmp_path, monkeypatch):
+    """Three entrants of one collection, and a namesake in another."""
+    monkeypatch.chdir(tmp_path)
+    people = ["Anna Berg", "Annabel Bergman", "anna berg", "../Zoë: 7B", ""]
+    works = [
+        work(
+            n,
+            total=n + 1,
+            collection="open",
+            metadata={"title": f"Study {n}", "student": name, "email": f"{n}@x.example", "age": n},
+        )
+        for n, name in enumerate(people)
+    ]
+    works.append(work(9, total=9, metadata={"title": "Last year", "artist": "Anna Berg"}))
+
+    async def fill():
+        async with Resources(Settings()) as resources:
+            await put(resources.store, *works)
+
+    asyncio.run(fill())
+
+
+def titles_in(name):
+    return re.findall(r"<h1[^>]*>(.*?)</h1>", Path(name).read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        ["--search", "anna berg"],
+        ["--where", "Artist=ANNA BERG"],
+        ["--where", "age=0", "--where", "age=2"],
+        ["--id", "work-0", "--id", "work-2"],
+    ],
+)
+def test_an_entrants_page_holds_her_works_and_nothing_private(entries, choice):
+    run("export", "anna.html", "--collection", "open", *choice)
+    assert titles_in("anna.html") == ["Study 0", "Study 2"]
+    assert not re.search("Annabel|@x.example|/private", Path("anna.html").read_text("utf-8"))
+
+
+def test_a_rank_in_a_file_does_not_depend_on_what_else_it_holds(entries):
+    [alone] = exported("--search", "annabel")
+    assert alone["aansps_rank"] == alone["aansps_rank_in_style"] == "4"
+    assert alone in exported()
+
+
+def test_feedback_is_a_file_for_each_entrant_of_each_collection(entries, capfd):
+    run("feedback", "out", "--by", "Artist", "--show", "age")
+    assert {path.name: titles_in(path) for path in Path("out").iterdir()} == {
+        "Anna Berg.html": ["Study 0", "Study 2"],
+        "Annabel Bergman.html": ["Study 1"],
+        "_Zoë_ 7B.html": ["Study 3"],
+        "Anna Berg (default).html": ["Last year"],
+    }
+    assert "Left out 4.jpg: it has no Artist" in capfd.readouterr().err
+    page = Path("out/Annabel Bergman.html").read_text("utf-8")
+    assert re.findall(r"<dt[^>]*>(.*?)<", page) == ["age"]
+    assert "@x.example" not in page
+
+
+@pytest.mark.parametrize("option", [["--by", "emial"], ["--show", "emial"], ["--where", "emial=a"]])
+def test_a_misspelt_column_is_refused_before_any_file_is_written(entries, option):
+    with pytest.raises(BadItem, match=r"'emial'.*email"):
+        run("feedback", "out", *option)
+    assert not Path("out").exists()

@@ -7,6 +7,7 @@ import pytest
 from openpyxl import load_workbook
 from PIL import Image
 
+from artjury.exports.page import Contents
 from artjury.exports.write import check_export, write_export
 from artjury.pictures.rendition import render
 from artjury.storage.images import ImageStore
@@ -33,12 +34,12 @@ async def image(images):
 
 @pytest.fixture
 def export(tmp_path, images):
-    async def export(name, works):
+    async def export(name, works, contents=None):
         async def stream():
             for one in works:
                 yield one
 
-        await write_export(tmp_path / name, stream(), images)
+        await write_export(tmp_path / name, stream(), images, contents)
         return tmp_path / name
 
     return export
@@ -66,19 +67,56 @@ async def test_a_spreadsheet_has_scores_with_their_basis_metadata_and_failures(e
         "style": "impressionism",
         "aeki_overall": "81.5",
         "aansps_total": "7.1",
-        "aansps_total_basis": "human-rated",
+        "aansps_total_basis": "model fitted to people's ratings of other works",
         "aansps_mood": "6.5",
         "aansps_color": "",
-        "attributes_basis": "model-labelled",
+        "attributes_basis": "model fitted to another model's labels",
     }
     assert {column: scored[column] for column in expected} == expected
     assert (failed["errors"], failed["late"]) == ("intake: the file is empty", "true")
 
 
-async def test_works_are_ranked_within_their_style(export):
-    works = [work(1, total=5), work(2, total=8), work(3, total=8), work(4, total=2, style="cubism")]
-    rows = table(await export("out.csv", [*works, failure(5)]))
-    assert [row["aansps_rank_in_style"] for row in rows] == ["3", "1", "1", "1", ""]
+async def test_a_row_has_what_people_and_screening_added(export):
+    added = {
+        "collection": "open-2027",
+        "ineligible": "Late",
+        "flags": [{"kind": "duplicate", "of": "work-4", "detail": "a copy of Harbour"}],
+        "jury": {"mark": None, "marks": 0, "predicted": 6.9, "low": 6.1, "high": 7.7},
+        "feedback": {
+            "audience": "curator",
+            "strength": {"about": "tone", "text": "Deep darks."},
+            "next_step": None,
+        },
+    }
+    [row] = table(await export("out.csv", [work(1, **added)]))
+    expected = {
+        "collection": "open-2027",
+        "ineligible": "Late",
+        "flags": "duplicate",
+        "flag_details": "a copy of Harbour",
+        "jury_mark": "",
+        "jury_predicted": "6.9",
+        "strength": "Deep darks.",
+    }
+    assert {column: row[column] for column in expected} == expected
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.html"])
+async def test_a_file_to_send_on_has_no_local_path_and_no_secret(export, name):
+    signed = "https://ann:SECRET@cdn.example/a/1.jpg?jwt=SECRET&hmac=SECRET"
+    both = "1.jpg could be /home/SECRET dir/a/1.jpg or C:\\Users\\SECRET\\1.jpg: give its folder"
+    metadata = {"scan": "/home/SECRET dir/1.jpg", "link": f"see {signed}", "size": "w/ 3/4 mount"}
+    works = [
+        work(1, source=signed, metadata=metadata),
+        work(2, source="C:\\Users\\SECRET\\2.jpg"),
+        failure(3, both, source="/home/SECRET/3.jpg"),
+        failure(4, f"{signed} answered 403"),
+    ]
+    path = await export(name, works, Contents(show=["scan", "link", "size", "source", "errors"]))
+    text = path.read_text("utf-8") if name == "out.html" else str(table(path))
+    assert "SECRET" not in text
+    for kept in ["https://cdn.example/a/1.jpg", "w/ 3/4 mount", "could be 1.jpg or 1.jpg: give"]:
+        assert kept in text
 
 
 async def test_no_csv_cell_starts_a_formula(export):
@@ -101,11 +139,12 @@ async def test_xlsx_text_stays_text_beside_its_thumbnail(export, image):
 async def test_the_html_file_stands_alone_and_shows_markup_as_text(export, image):
     markup = '"><script>alert(1)</script>'
     tricky = work(1, critique=markup, metadata={"title": markup, markup: "x"}, image=image)
-    page = (await export("out.html", [tricky, failure(2, markup)])).read_text("utf-8")
+    path = await export("out.html", [tricky, failure(2, markup)], Contents(show=[markup]))
+    page = path.read_text("utf-8")
     assert "<script" not in page
-    assert page.count("&lt;script&gt;") == 5
+    assert page.count("&lt;script&gt;") == 4
     assert re.findall(r'(?:src|href)="(.{15})', page) == ["data:image/jpeg"]
-    assert "Basis: human-rated" in page
+    assert "No person gave these scores" in page
     assert "/private/" not in page
 
 

@@ -41,6 +41,25 @@ class Site:
         form.add_field("file", io.BytesIO(content), filename=name)
         return await self.call("POST", "/api/evaluations", data=form)
 
+    async def drop(self, collection, name, content, route="files", **fields):
+        form = aiohttp.FormData(fields, quote_fields=False)
+        form.add_field("file", io.BytesIO(content), filename=name)
+        return await self.call("POST", f"/api/collections/{collection}/{route}", data=form)
+
+    async def listed(self, **query):
+        status, page = await self.call("GET", "/api/evaluations", params=query)
+        assert status == 200, page
+        return page["items"]
+
+    async def settled(self):
+        """Every work, once none is pending."""
+
+        async def look():
+            return not await self.listed(status="pending")
+
+        await eventually(look, 30)
+        return await self.listed(sort="title")
+
     async def finished(self, id):
         async def look():
             _, work = await self.call("GET", f"/api/evaluations/{id}")

@@ -37,8 +37,7 @@ async def test_a_json_upload_is_found_at_its_location_whatever_its_id(open_site,
         assert (await site.call("GET", location.replace("api/evaluations", "works")))[0] == 200
 
 
-async def test_an_accepted_upload_survives_a_restart(open_site, monkeypatch):
-    monkeypatch.setattr("artjury.service.service._PATIENCE", 0)
+async def test_an_accepted_upload_survives_a_restart(open_site):
     async with open_site(run_stages=False) as site:
         status, accepted = await site.post(site.picture())
     assert status == 202
@@ -87,12 +86,12 @@ async def test_a_bad_request_gets_its_cause_and_stores_nothing(open_site):
             assert (status, cause in body["error"]) == (expected, True), body
         for query in ["limit=0", "sort=best", "stlye=cubism"]:
             assert (await site.call("GET", f"/api/evaluations?{query}"))[0] == 400
-        assert await site.call("GET", "/api/evaluations") == (200, {"items": [], "next": None})
+        assert await site.listed() == []
 
 
 async def test_listing_and_export_take_the_same_filters(site):
     for title, style in [("C", "cubism"), ("A", "cubism"), ("B", "baroque")]:
-        await site.evaluated(site.picture(), title=title, style=style)
+        await site.evaluated(site.picture(), f"{title}.png", title=title, style=style)
     query = {"style": "Cubist", "sort": "title"}
     _, first = await site.call("GET", "/api/evaluations", params=query | {"limit": 1})
     _, rest = await site.call("GET", "/api/evaluations", params=query | {"after": first["next"]})
@@ -137,6 +136,8 @@ async def test_the_openapi_document_covers_every_route_and_resolves(site):
     routes = {(r.method, r.resource.canonical) for r in make_app(site.service).router.routes()}
     served = {(m, path) for m, path in routes if m != "HEAD" and re.match("/api/(?!openapi)", path)}
     assert served == {pair for pair in described if pair[0] != "PARAMETERS"}
+    names = re.findall(r'"operationId": "(\w+)"', json.dumps(document))
+    assert len(names) == len(set(names))
     named = set(re.findall(r'"\$ref": "#/components/schemas/(\w+)"', json.dumps(document)))
     assert named == document["components"]["schemas"].keys()
 

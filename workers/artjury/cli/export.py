@@ -6,20 +6,19 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from artjury.cli.options import StyleOption
-from artjury.storage.listing import Query, Sort
-from artjury_contracts.evaluation import Status
+from artjury.cli.selecting import EVERY_WORK, THE_LEAST, Selection, Shown
+from artjury.display.captions import counted
+from artjury.storage.listing import Sort
 
 
 async def export(
     file: Path,
     /,
     *,
-    style: Annotated[StyleOption, Parameter(help="Only works of this style.")] = None,
-    status: Status | None = None,
-    search: str = "",
     sort: Sort = "oldest",
     top: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
+    selection: Selection = EVERY_WORK,
+    shown: Shown = THE_LEAST,
 ) -> None:
     """Write stored evaluations to a file.
 
@@ -27,21 +26,20 @@ async def export(
     ----------
     file
         Ends in `.csv`, `.xlsx` (with thumbnails), `.jsonl` or `.html` (one file to send on).
-    status
-        Only works with this status.
-    search
-        Only works whose metadata or file name has words that begin with these.
     sort
-        The two scores put the highest first.
+        Scores and marks put the highest first.
     top
-        Only the first so many. With `--sort aansps`, that is a shortlist.
+        Only the first so many. With a score or mark to sort by, that is a shortlist.
     """
-    from artjury.exports.write import write_export
+    from artjury.service import exporting
+    from artjury.service.listings import Listings
     from artjury.settings.load import load_settings
     from artjury.stages.resources import Resources
-    from artjury.storage.browsing import every
 
-    query = Query(style=style, status=status, search=search[:200], sort=sort)
+    query = selection.query(sort)
     async with Resources(load_settings()) as resources:
-        count = await write_export(file, every(resources.store, query, top), resources.images)
-    print(f"Wrote {count} evaluation{'s' * (count != 1)} to {file}", file=sys.stderr)
+        listings, images = Listings.of(resources.store), resources.images
+        works, apart = await exporting.export(file, listings, images, query, shown.choices(), top)
+    print(f"Wrote {counted(works, 'evaluation')} to {file}", file=sys.stderr)
+    if apart:
+        print(f"Left out as ineligible, blank or no artwork: {apart}", file=sys.stderr)

@@ -1,33 +1,65 @@
 """What a work and its scores are called, wherever they are shown or searched."""
 
+import re
 from collections.abc import Iterator
 
 from pydantic import JsonValue
 
 from artjury_contracts.evaluation import Aansps, Evaluation
 
+BASES = {
+    "human-rated": "model fitted to people's ratings of other works",
+    "model-labelled": "model fitted to another model's labels",
+}
+"""The bare terms, beside a score, would read as if a person had given it."""
+
+FLAGS = {
+    "duplicate": "Duplicate",
+    "not_artwork": "Not an artwork",
+    "blank": "Blank",
+    "blurred": "Blurred",
+    "small": "Small",
+    "framed": "Framed",
+}
+
+_TITLE = ("title", "artwork title", "title of work", "work title", "titre", "titel", "título")
+_ARTIST = ("artist", "artist name", "entrant", "student", "author", "artiste", "künstler", "name")
+
+
+def last_part(place: str) -> str:
+    """Of a path or an address, without the folders, user or parameters, which may be private."""
+    if "://" in place:
+        place = re.split("[?#;]", re.sub("(?<=://)[^/?#]*@", "", place))[0]
+    return place.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
 
 def file_name(evaluation: Evaluation) -> str:
-    """Without its folder or query, which may be private."""
-    source = evaluation.source or ""
-    if "://" in source:
-        source = source.partition("?")[0]
-    return source.replace("\\", "/").rstrip("/").rpartition("/")[2] or evaluation.id
+    return last_part(evaluation.source or "") or evaluation.id
+
+
+def title_column(evaluation: Evaluation) -> str:
+    return _first_of(evaluation, _TITLE)
+
+
+def artist_column(evaluation: Evaluation) -> str:
+    return _first_of(evaluation, _ARTIST)
 
 
 def title_of(evaluation: Evaluation) -> str:
-    names = ("title", "artwork title", "title of work", "work title", "titre", "titel", "título")
-    return _first_of(evaluation, names) or file_name(evaluation)
+    return _text_in(evaluation, title_column(evaluation)) or file_name(evaluation)
 
 
 def artist_of(evaluation: Evaluation) -> str:
-    names = ("artist", "artist name", "entrant", "student", "author", "artiste", "künstler", "name")
-    return _first_of(evaluation, names)
+    return _text_in(evaluation, artist_column(evaluation))
 
 
 def _first_of(evaluation: Evaluation, names: tuple[str, ...]) -> str:
-    known = {key.lower().replace("_", " "): value for key, value in evaluation.metadata.items()}
-    return next((" ".join(texts_in(known[name])) for name in names if name in known), "")
+    known = {key.lower().replace("_", " "): key for key in evaluation.metadata}
+    return next((known[name] for name in names if name in known), names[0])
+
+
+def _text_in(evaluation: Evaluation, column: str) -> str:
+    return " ".join(texts_in(evaluation.metadata.get(column)))
 
 
 def texts_in(value: JsonValue) -> Iterator[str]:
@@ -39,10 +71,16 @@ def texts_in(value: JsonValue) -> Iterator[str]:
 
 
 def attributes_basis(aansps: Aansps) -> str:
-    """One word if the scored attributes share their basis, else the basis of each."""
+    """One phrase if the scored attributes share their basis, else the basis of each."""
     each = {
-        name: aansps.basis[name] for name, score in aansps.attributes.items() if score is not None
+        name: BASES[aansps.basis[name]]
+        for name, score in aansps.attributes.items()
+        if score is not None
     }
     if len(set(each.values())) == 1:
         return each.popitem()[1]
     return "; ".join(f"{name}: {basis}" for name, basis in each.items())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,15 +1,20 @@
-"""One HTML file that holds its own pictures, and the templates that the gallery shares with it."""
+"""HTML for outsiders: a sheet for each work, with its picture inside and only what was chosen."""
 
 from base64 import b64encode
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from artjury.display import captions
+from artjury.evidence.feedback import SOURCE
+from artjury.exports.redaction import redacted_cell, redacted_message
+from artjury.exports.rows import results_of
 from artjury.exports.thumbnails import thumbnail
 from artjury.storage.images import ImageStore
+from artjury.storage.terms import cells_of
 from artjury_contracts.evaluation import Evaluation
 
 TEMPLATES = Environment(
@@ -25,17 +30,78 @@ TEMPLATES.filters.update(
     artist_of=captions.artist_of,
     file_name=captions.file_name,
     texts_in=captions.texts_in,
+    counted=captions.counted,
+    redacted=redacted_message,
 )
+TEMPLATES.globals.update(BASES=captions.BASES, FLAGS=captions.FLAGS, FEEDBACK_SOURCE=SOURCE)
 
-_PICTURE = (560, 560)
+_PICTURE = (800, 800)
+_STUDY = (320, 320)
 
 
-async def write_html(path: Path, works: AsyncIterable[Evaluation], images: ImageStore) -> None:
-    page: Any = TEMPLATES.get_template("export.html").module
+@dataclass(frozen=True)
+class Contents:
+    """What a sheet holds beside the picture, its title, its artist and the feedback."""
+
+    show: Sequence[str] = ()
+    """Columns of the metadata or of the spreadsheet export."""
+    scores: bool | None = None
+    """Unset, there are scores unless the sheet is for a child."""
+    comments: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The jurors', by work."""
+
+
+def cells_in(work: Evaluation, column: str) -> list[str]:
+    """A column of the entrants' comes before a result of that name."""
+    if cells := [cell for cell in cells_of(work, column) if cell.strip()]:
+        return cells
+    result = results_of(work).get(column.lower().replace(" ", "_"))
+    return [str(result)] if result is not None and str(result).strip() else []
+
+
+async def write_html(
+    path: Path, works: AsyncIterable[Evaluation], images: ImageStore, contents: Contents
+) -> None:
     with path.open("w", encoding="utf-8") as file:
-        file.write(page.opening())
+        file.write(opening("Evaluations"))
+        number = 0
         async for work in works:
-            jpeg = await thumbnail(work, images, _PICTURE)
-            picture = jpeg and f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
-            file.write(page.entry(work, picture))
-        file.write(page.closing())
+            file.write(await sheet(work, number := number + 1, images, contents))
+        file.write(closing())
+
+
+def opening(title: str) -> str:
+    return str(_macros().opening(title))
+
+
+def closing() -> str:
+    return str(_macros().closing())
+
+
+async def sheet(work: Evaluation, number: int, images: ImageStore, contents: Contents) -> str:
+    """`number` tells it from the other sheets of its file."""
+    for_child = work.audience == "child"
+    scores = not for_child if contents.scores is None else contents.scores
+    # A model's critique may name a movement or a score.
+    with_critique = scores or not for_child or "critique" in work.edited
+    details = {column: ", ".join(cells_in(work, column)) for column in contents.show}
+    html = _macros().sheet(
+        work,
+        number,
+        picture=await _embedded(work, images, _PICTURE),
+        study=work.evidence and await _embedded(work, images, _STUDY),
+        details={column: redacted_cell(text) for column, text in details.items() if text},
+        critique=work.aeki.critique if work.aeki and with_critique else "",
+        comments=contents.comments.get(work.id, ()),
+        scores=scores,
+    )
+    return str(html)
+
+
+def _macros() -> Any:
+    return TEMPLATES.get_template("export.html").module
+
+
+async def _embedded(work: Evaluation, images: ImageStore, box: tuple[int, int]) -> str | None:
+    jpeg = await thumbnail(work, images, box)
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" if jpeg else None

@@ -17,10 +17,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _MAX_XLSX_ROWS = 2**20 - 1
 _THUMBNAIL = (160, 120)
 _MARGIN = 4
-_WIDTHS = {"file": 22, "title": 30, "artist": 22, "style": 22, "critique": 90, "errors": 40}
+_WIDTHS = {"file": 22, "title": 30, "artist": 22, "style": 22, "critique": 90}
+_WIDTHS |= dict.fromkeys(["ineligible", "flag_details", "strength", "next_step", "errors"], 40)
 
 
-async def write_csv(path: Path, works: AsyncIterable[Evaluation], images: ImageStore) -> None:
+async def write_csv(path: Path, works: AsyncIterable[Evaluation]) -> None:
     with TemporaryFile("w+", dir=path.parent) as spool:
         rows = Rows(spool)
         async for work in works:

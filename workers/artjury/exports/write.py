@@ -5,26 +5,19 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from artjury.exports.page import write_html
+from artjury.exports.page import Contents, write_html
 from artjury.exports.spreadsheets import write_csv, write_xlsx
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import Misconfigured
 
-
-async def _write_jsonl(path: Path, works: AsyncIterable[Evaluation], images: ImageStore) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        async for work in works:
-            file.write(work.model_dump_json() + "\n")
-
-
-WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".jsonl": _write_jsonl, ".html": write_html}
+ENDINGS = (".csv", ".xlsx", ".jsonl", ".html")
 
 
 def check_export(path: Path, sources: Iterable[str] = ()) -> None:
     """Raises `Misconfigured` now for what would otherwise fail after all the work."""
-    if path.suffix.lower() not in WRITERS:
-        raise Misconfigured(f"{path} must end in one of {', '.join(WRITERS)}")
+    if path.suffix.lower() not in ENDINGS:
+        raise Misconfigured(f"{path} must end in one of {', '.join(ENDINGS)}")
     if path.is_dir():
         raise Misconfigured(f"{path} is a folder")
     if not path.parent.is_dir():
@@ -36,7 +29,10 @@ def check_export(path: Path, sources: Iterable[str] = ()) -> None:
 
 
 async def write_export(
-    path: Path, evaluations: AsyncIterable[Evaluation], images: ImageStore
+    path: Path,
+    evaluations: AsyncIterable[Evaluation],
+    images: ImageStore,
+    contents: Contents | None = None,
 ) -> int:
     """Returns how many were written. The file appears whole, or an earlier one stays as it was."""
     check_export(path)
@@ -51,8 +47,22 @@ async def write_export(
     try:
         with TemporaryDirectory(prefix=".artjury-", dir=path.parent) as scratch:
             draft = Path(scratch, "export")
-            await WRITERS[path.suffix.lower()](draft, counted(), images)
+            match path.suffix.lower():
+                case ".csv":
+                    await write_csv(draft, counted())
+                case ".xlsx":
+                    await write_xlsx(draft, counted(), images)
+                case ".html":
+                    await write_html(draft, counted(), images, contents or Contents())
+                case _:
+                    await _write_jsonl(draft, counted())
             draft.replace(path)
     except OSError as error:
         raise Misconfigured(f"{path} cannot be written: {error.strerror}") from error
     return count
+
+
+async def _write_jsonl(path: Path, works: AsyncIterable[Evaluation]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        async for work in works:
+            file.write(work.model_dump_json() + "\n")

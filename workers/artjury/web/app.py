@@ -11,18 +11,23 @@ from pydantic import ValidationError
 from yarl import URL
 
 from artjury.runtime.health import health_routes
+from artjury.runtime.traces import TRACE, trace_in
+from artjury.service.listings import Listings
 from artjury.service.service import Service
-from artjury.storage.browsing import CachedCounts
-from artjury.web import api, gallery
+from artjury.web import api, collection_routes, downloads, edits, gallery, uploads
 from artjury.web.forms import MAX_BODY
 from artjury.web.guard import add_headers, check_exposure, guard, is_for_outsiders
 from artjury.web.openapi import document
 from artjury.web.pages import render
-from artjury.web.requests import COUNTS, SERVICE
+from artjury.web.requests import LISTINGS, SERVICE
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, describe
 
 MODULES = [
     api,
+    collection_routes,
+    downloads,
+    edits,
+    uploads,
     gallery,
 ]
 """Each has a table of `routes`."""
@@ -31,9 +36,10 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def make_app(service: Service) -> web.Application:
-    middlewares = [_explained, guard(service.resources.settings.web.token)]
+    middlewares = [_traced, _explained, guard(service.resources.settings.web.token)]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_BODY)
-    app[SERVICE], app[COUNTS] = service, CachedCounts(service.store)
+    app[SERVICE] = service
+    app[LISTINGS] = Listings(service.store, service.browser)
     app.cleanup_ctx.append(_warming)
     app.on_response_prepare.append(add_headers)
     app.add_routes(route for module in MODULES for route in module.routes)
@@ -63,13 +69,19 @@ async def listening(service: Service) -> AsyncIterator[URL]:
 
 
 async def _warming(app: web.Application) -> AsyncIterator[None]:
-    warming = asyncio.create_task(app[COUNTS].warm())
+    warming = asyncio.create_task(app[SERVICE].browser.warm())
     yield
     warming.cancel()
 
 
 async def _openapi(request: web.Request) -> web.Response:
     return web.json_response(document(request.app.router.routes()))
+
+
+@web.middleware
+async def _traced(request: web.Request, handler: Handler) -> web.StreamResponse:
+    TRACE.set(trace_in(request.headers))
+    return await handler(request)
 
 
 @web.middleware

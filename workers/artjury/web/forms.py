@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import BadHttpMessage
 
+from artjury.display.captions import last_part
 from artjury.settings.storage import IntakeSettings
 from artjury.web.requests import SERVICE
 from artjury_contracts.failures import BadItem, describe
@@ -25,7 +26,7 @@ _WHOLLY_ESCAPED = re.compile(r"([\w.~-]|%[0-9A-F]{2})+", re.ASCII)
 
 class Form(NamedTuple):
     path: Path
-    """In a folder of its own, which is deleted with it."""
+    """In a temporary folder, under the file's own name if the disk takes that."""
     name: str
     digest: str
     fields: dict[str, str]
@@ -64,7 +65,10 @@ async def _read(request: web.Request, path: Path, limits: IntakeSettings) -> For
             raise BadItem(f"a form may have {_MAX_FIELDS} fields, of {MAX_BODY:,} bytes in all")
     if not digest:
         raise BadItem("the form has no field `file`")
-    return Form(path, texts.pop("file"), digest, texts)
+    name = texts.pop("file")
+    with suppress(OSError, ValueError):
+        path = path.rename(path.with_name(last_part(name)))
+    return Form(path, name, digest, texts)
 
 
 def _unescaped(name: str) -> str:

@@ -1,67 +1,87 @@
-"""The pages: the gallery, and one for each work."""
+"""The gallery, and the page of each work."""
 
-from collections import Counter
 from functools import partial
-from urllib.parse import urlencode
 
 from aiohttp import web
 
-from artjury.storage.browsing import page_of
+from artjury.storage.browser import Browser
 from artjury.storage.listing import Query
-from artjury.web.api import Correction
-from artjury.web.pages import page
-from artjury.web.requests import COUNTS, SERVICE, in_path, query_of, work_of
+from artjury.web.facets import facets, in_force
+from artjury.web.pages import address, page
+from artjury.web.requests import LISTINGS, SERVICE, query_of, work_of
 from artjury_contracts.styles import Style
+from artjury_contracts.upload import DEFAULT_COLLECTION
 
 routes = web.RouteTableDef()
 
 
+def _filters(query: Query) -> dict[str, object]:
+    return query.model_dump(exclude_defaults=True, exclude={"after", "before", "limit"})
+
+
 def _link(query: Query, path: str = "/", **changes: object) -> str:
     """To the first page of this selection, with these changes."""
-    values = query.model_dump(exclude_defaults=True, exclude={"after", "limit"}) | changes
-    return f"{path}?{urlencode({k: v for k, v in values.items() if v})}".removesuffix("?")
+    return address(path, **_filters(query) | changes)
+
+
+async def _progress(request: web.Request) -> dict[str, object]:
+    service = request.app[SERVICE]
+    pauses = {
+        one.stage: one.cause for one in await service.transport.pauses() if one.lane == "live"
+    }
+    return {"pauses": pauses, "starting": not service.stages.ready()}
+
+
+async def _within_collection(browser: Browser, query: Query) -> Query:
+    """While there is only one collection, it need not be named."""
+    names = [collection.name for collection, _ in await browser.collections()]
+    if query.collection is None and len(names) <= 1:
+        return query.model_copy(update={"collection": names[0] if names else DEFAULT_COLLECTION})
+    if query.collection not in (None, DEFAULT_COLLECTION, *names):
+        raise web.HTTPNotFound(text=f"There is no collection named {query.collection}.")
+    return query
 
 
 @routes.get("/")
 async def gallery(request: web.Request) -> web.Response:
-    service, query = request.app[SERVICE], query_of(request)
-    styles, statuses = Counter[Style | None](), Counter[str]()
-    for style, status, works in await request.app[COUNTS].tally():
-        styles[style] += works
-        statuses[status] += works
+    browser, listings = request.app[SERVICE].browser, request.app[LISTINGS]
+    query = await _within_collection(browser, query_of(request))
+    if column := request.query.get("column"):
+        where = (*query.where, f"{column}={request.query.get('value', '')}")
+        raise web.HTTPSeeOther(_link(query, where=where))
+    found, counts = await listings.page(query), await listings.counts(query)
+    whole = await browser.counts(Query(collection=query.collection))
+    columns = {*whole.columns, *(column for work in found.items for column in work.metadata)}
     return await page(
         request,
         "gallery.html",
-        found=await page_of(service.store, query),
+        tab="works",
+        collection=query.collection,
+        found=found,
         query=query,
+        filters=_filters(query),
         link=partial(_link, query),
-        styles=[(style, styles[style]) for style in sorted(Style)],
-        statuses=statuses,
-        starting=not service.stages.ready(),
+        counts=counts,
+        whole=whole,
+        narrowed=[(name, _link(query, **change)) for name, change in in_force(query)],
+        facets=await facets(listings, query, whole),
+        columns=sorted(columns - {"title", "artist", "file"}),
+        styles=sorted(Style),
+        judged=await listings.is_judged(query.collection),
+        **await _progress(request),
     )
 
 
 @routes.get("/works/{id:.+}")
 async def show(request: web.Request) -> web.Response:
-    work = await work_of(request)
-    standings = await request.app[COUNTS].standings(work)
-    starting = not request.app[SERVICE].stages.ready()
+    service, work = request.app[SERVICE], await work_of(request)
     return await page(
         request,
         "work.html",
+        tab="works",
+        collection=work.collection,
         work=work,
-        standings=standings,
+        replaced=await service.replaced(work.id),
         styles=sorted(Style),
-        starting=starting,
+        **await _progress(request),
     )
-
-
-@routes.post("/works/{id:.+}")
-async def change(request: web.Request) -> web.Response:
-    service, work, form = request.app[SERVICE], await work_of(request), await request.post()
-    if "delete" in form:
-        await service.recorded(work.id, await service.delete(work))
-        raise web.HTTPSeeOther("/")
-    correction = Correction.model_validate({"style": form.get("style") or None})
-    await service.recorded(work.id, await service.restyle(work, correction.style))
-    raise web.HTTPSeeOther(f"/works/{in_path(work.id)}")

@@ -62,7 +62,7 @@ def document(routes: Iterable[web.AbstractRoute]) -> Part:
         if route.resource and route.method != "HEAD" and (one := _OPERATIONS.get(route.handler)):
             path = route.resource.canonical
             item = paths.setdefault(path, {"parameters": _in_path(path)})
-            item[route.method.lower()] = {"operationId": route.handler.__name__} | _operation(one)
+            item[route.method.lower()] = _operation(route, one)
             models.update(m for m in (one.body, *one.answers.values()) if isinstance(m, type))
     schemas = _schemas(models)
     return {
@@ -82,9 +82,13 @@ def _schemas(models: Iterable[type[BaseModel]]) -> Part:
     return dict(found["$defs"])
 
 
-def _operation(operation: _Operation) -> Part:
+def _operation(route: web.AbstractRoute, operation: _Operation) -> Part:
+    """A handler whose query and body are one model takes it either way, by GET or by POST."""
+    name, by_get = route.handler.__name__, route.method == "GET"
+    either = operation.query is not None and operation.query is operation.body
     answers = {str(status): _answer(answer) for status, answer in operation.answers.items()}
     part: Part = {
+        "operationId": f"{name}_by_post" if either and not by_get else name,
         "summary": operation.summary,
         "responses": answers | {"default": _answer(Failure)},
     }
@@ -93,9 +97,9 @@ def _operation(operation: _Operation) -> Part:
         fields = {name: _TEXT | {"description": text} for name, text in operation.form.items()}
         form = {"type": "object", "required": ["file"], "properties": {"file": _FILE, **fields}}
         bodies["multipart/form-data"] = {"schema": form}
-    if bodies:
+    if bodies and not by_get:
         part["requestBody"] = {"required": True, "content": bodies}
-    if operation.query:
+    if operation.query and (by_get or not either):
         part["parameters"] = _in_query(operation.query)
     return part
 

@@ -12,11 +12,13 @@ def as_json(body: BaseModel, status: int = 200) -> web.Response:
     return web.json_response(text=body.model_dump_json(), status=status)
 
 
-async def attachment(request: web.Request, path: Path, content_type: str) -> web.StreamResponse:
+async def attachment(
+    request: web.Request, path: Path, content_type: str, headers: dict[str, str] | None = None
+) -> web.StreamResponse:
     """Returns once all is sent, so that the caller may delete the file."""
     disposition = f'attachment; filename="{quote(path.name)}"'
     response = web.StreamResponse(
-        headers={"Content-Type": content_type, "Content-Disposition": disposition}
+        headers={"Content-Type": content_type, "Content-Disposition": disposition} | (headers or {})
     )
     response.content_length = path.stat().st_size
     await response.prepare(request)

@@ -1,0 +1,94 @@
+"""Works as they are shown and sent: with their ranks, the jury's figures and their feedback."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from artjury.display.captions import artist_of
+from artjury.evidence.feedback import feedback_for
+from artjury.storage import browsing
+from artjury.storage.browser import Browser
+from artjury.storage.browsing import Page
+from artjury.storage.collections import read_collection
+from artjury.storage.counts import Counts
+from artjury.storage.listing import Query
+from artjury.storage.store import Store
+from artjury.storage.terms import cell_key
+from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.upload import Audience
+
+_SCORES = ("aansps", "aeki", "mark", "predicted")
+
+
+class Listings:
+    """The pages, the API and the exports all read here, so that they agree."""
+
+    def __init__(self, store: Store, browser: Browser) -> None:
+        self._store = store
+        self._browser = browser
+
+    @classmethod
+    def of(cls, store: Store) -> "Listings":
+        return cls(store, Browser(store))
+
+    async def one(self, id: str) -> Evaluation | None:
+        stored = await self._store.evaluations([id])
+        works = await self._completed(list(stored.values()))
+        return works[0] if works else None
+
+    async def page(self, query: Query) -> Page:
+        page = await browsing.page_of(self._store, query)
+        return page.model_copy(update={"items": await self._completed(page.items)})
+
+    async def every(
+        self, query: Query, most: int | None = None, audience: Audience | None = None
+    ) -> AsyncIterator[Evaluation]:
+        """All that match, or the first `most`. `audience` overrides each work's own."""
+        audiences: dict[str, Audience] = {}
+        async for work in self._browser.with_ranks(browsing.every(self._store, query, most)):
+            yield _addressed(work, audience or await self._audience_of(work, audiences))
+
+    async def ids(self, query: Query, most: int | None = None) -> list[str]:
+        return [work.id async for work in browsing.every(self._store, query, most)]
+
+    async def comments(self, query: Query) -> dict[str, list[str]]:
+        return {}
+
+    async def counts(self, query: Query) -> Counts:
+        return await self._browser.counts(query)
+
+    async def is_judged(self, collection: str | None) -> bool:
+        return False
+
+    async def to_send(self, query: Query, most: int | None) -> tuple[Query, int]:
+        """What a file holds of a selection, and how many works its shortlist leaves out.
+
+        A search for an artist's whole name means that artist, not all whose names begin so.
+        """
+        if name := cell_key(query.search):
+            async for work in browsing.every(self._store, query, None):
+                if cell_key(artist_of(work)) == name:
+                    where = (*query.where, f"artist={artist_of(work)}")
+                    query = query.model_copy(update={"where": where})
+                    break
+        asks_for_them = query.flag or query.eligible is False or query.ranked is not None
+        if most is None or query.sort not in _SCORES or asks_for_them:
+            return query, 0
+        apart = await self.counts(query.model_copy(update={"ranked": False}))
+        return query.model_copy(update={"ranked": True}), apart.total
+
+    async def _completed(self, works: Sequence[Evaluation]) -> list[Evaluation]:
+        audiences: dict[str, Audience] = {}
+        ranked = await self._browser.ranked(works)
+        return [_addressed(work, await self._audience_of(work, audiences)) for work in ranked]
+
+    async def _audience_of(self, work: Evaluation, known: dict[str, Audience]) -> Audience:
+        if work.collection not in known:
+            known[work.collection] = (await read_collection(self._store, work.collection)).audience
+        return work.audience or known[work.collection]
+
+
+def _addressed(work: Evaluation, audience: Audience) -> Evaluation:
+    """The collection's audience may have changed since the evaluation. A person's words stay."""
+    feedback = work.feedback
+    if feedback and feedback.audience != audience and "feedback" not in work.edited:
+        feedback = feedback_for(work, audience)
+    return work.model_copy(update={"audience": audience, "feedback": feedback})

@@ -1,0 +1,28 @@
+// A notice above the gallery: one line that changes, over a list of what needs a look.
+
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+export class Report {
+  #box = element("div", { className: "notice report" });
+  #line = this.#box.appendChild(element("p"));
+  #list = this.#box.appendChild(element("ul"));
+
+  constructor() {
+    const dismiss = { className: "plain", textContent: "×", ariaLabel: "Dismiss", onclick: () => this.#box.remove() };
+    this.#box.append(element("button", dismiss));
+    document.querySelector("#progress").append(this.#box);
+  }
+
+  say(text) {
+    this.#line.textContent = text;
+  }
+
+  /** `action` is a label and what it does, once. */
+  name(text, action) {
+    const item = this.#list.appendChild(element("li", { textContent: text, dir: "auto" }));
+    this.#box.classList.add("failed");
+    if (!action) return;
+    const onclick = () => (item.remove(), action.run());
+    item.append(" ", element("button", { className: "plain", textContent: action.label, onclick }));
+  }
+}
