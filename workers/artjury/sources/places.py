@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 from urllib.parse import unquote
 
 from artjury_contracts.upload import Upload
@@ -26,3 +26,8 @@ def upload_at(place: str, problem: str | None = None) -> Upload:
     if shown != place:
         problem = "its name is too long or is not valid text: rename it"
     return Upload(id=default_id(place), image=shown, problem=problem)
+
+
+def is_under(path: PurePath, root: PurePath) -> bool:
+    """The root `/` is the whole machine: on Windows, every drive and share."""
+    return root.parts == (root.root,) or path.is_relative_to(root)
