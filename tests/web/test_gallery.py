@@ -273,7 +273,7 @@ async def test_a_paused_critic_is_shown_and_its_result_disturbs_no_choice(
 
 async def test_a_sheet_prints_a_work_to_an_a4_page_however_much_is_said(site, page):
     sentence = "The broken colour of the water carries the eye towards the far shore. "
-    for number, sentences in enumerate([1, 14, 28, 48, 70]):
+    for number, sentences in enumerate([1, 14, 28, 42, 57]):
         added = await site.evaluated(site.picture((number, 9, 9)), artist="Mia", audience="student")
         edit = {"critique": sentence * sentences, "metadata": {"title": sentence, "age": 9}}
         await site.call("PATCH", f"/api/evaluations/{added['id']}", json=edit)

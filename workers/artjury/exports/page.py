@@ -1,5 +1,6 @@
 """HTML for outsiders: a sheet for each work, with its picture inside and only what was chosen."""
 
+import math
 from base64 import b64encode
 from collections.abc import AsyncIterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.cells import cell_len
 
 from artjury.display import captions
 from artjury.evidence.feedback import SOURCE
@@ -84,18 +86,33 @@ async def sheet(work: Evaluation, number: int, images: ImageStore, contents: Con
     scores = not for_child if contents.scores is None else contents.scores
     # A model's critique may name a movement or a score.
     with_critique = scores or not for_child or "critique" in work.edited
-    details = {column: ", ".join(cells_in(work, column)) for column in contents.show}
+    critique = work.aeki.critique if work.aeki and with_critique else ""
+    details = {column: redacted_cell(", ".join(cells_in(work, column))) for column in contents.show}
+    comments = contents.comments.get(work.id, ())
     html = _macros().sheet(
         work,
         number,
         picture=await _embedded(work, images, _PICTURE),
         study=work.evidence and await _embedded(work, images, _STUDY),
-        details={column: redacted_cell(text) for column, text in details.items() if text},
-        critique=work.aeki.critique if work.aeki and with_critique else "",
-        comments=contents.comments.get(work.id, ()),
+        details={column: text for column, text in details.items() if text},
+        critique=critique,
+        comments=comments,
         scores=scores,
+        points=_type_size(work, [critique, *comments, *details.values()], scores),
     )
     return str(html)
+
+
+def _type_size(work: Evaluation, texts: list[str], scores: bool) -> float:
+    """The largest that leaves room for the picture, in a wide face such as DejaVu Serif.
+
+    Paper is used up by the square of the size. Headings, studies and scores count as so much text.
+    """
+    remarks = [work.feedback.strength, work.feedback.next_step] if work.feedback else []
+    texts = [*texts, *(remark.text for remark in remarks if remark)]
+    length = sum(cell_len(line) + 60 for text in texts for line in text.splitlines())
+    length += 4 * len(captions.title_of(work)) + 2400 + 1400 * scores
+    return round(min(max(690 / math.sqrt(length), 7), 11), 1)
 
 
 def _macros() -> Any:

@@ -9,7 +9,7 @@ from artjury.storage.browser import Browser
 from artjury.storage.browsing import Page
 from artjury.storage.collections import read_collection
 from artjury.storage.counts import Counts
-from artjury.storage.listing import Query
+from artjury.storage.listing import MAX_PAGE, Query
 from artjury.storage.store import Store
 from artjury.storage.terms import cell_key
 from artjury_contracts.evaluation import Evaluation
@@ -45,6 +45,12 @@ class Listings:
         audiences: dict[str, Audience] = {}
         async for work in self._browser.with_ranks(browsing.every(self._store, query, most)):
             yield _addressed(work, audience or await self._audience_of(work, audiences))
+
+    async def completed(self, works: Sequence[Evaluation]) -> AsyncIterator[Evaluation]:
+        """These very works in their order, as a file shows them."""
+        for start in range(0, len(works), MAX_PAGE):
+            for work in await self._completed(works[start : start + MAX_PAGE]):
+                yield work
 
     async def ids(self, query: Query, most: int | None = None) -> list[str]:
         return [work.id async for work in browsing.every(self._store, query, most)]
