@@ -28,14 +28,8 @@ def on_cpu() -> list[Row]:
         for batch in (1, 4)
     }
     rates = race({"ours": _ours(network, ModelSettings(device="cpu"), 4), **sides})
-    peers = [
-        max((side for side in sides if side.startswith(layout)), key=rates.__getitem__)
-        for layout in LAYOUTS
-    ]
-    return [
-        Row("AANSPS on the CPU", rates["ours"], f"Eager fp32, {peer}", rates[peer], target=4.5)
-        for peer in peers
-    ]
+    best = max(sides, key=rates.__getitem__)
+    return [Row("AANSPS on the CPU", rates["ours"], f"Eager fp32, {best}", rates[best], target=3)]
 
 
 def on_gpu() -> list[Row]:

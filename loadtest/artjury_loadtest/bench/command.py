@@ -17,10 +17,13 @@ from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.bench.race import Row, Skipped
 
 BENCHMARKS = {
+    "default-command": "artjury_loadtest.bench.default_command:default_command",
     "aansps": "artjury_loadtest.bench.aansps:on_cpu",
     "aansps-gpu": "artjury_loadtest.bench.aansps:on_gpu",
     "critique": "artjury_loadtest.bench.critique:critique",
     "evaluate": "artjury_loadtest.bench.evaluate:evaluate",
+    "evaluate-avx2": "artjury_loadtest.bench.evaluate:held_to_avx2",
+    "models": "artjury_loadtest.bench.models:models",
     "intake": "artjury_loadtest.bench.intake:intake",
     "kafka": "artjury_loadtest.bench.kafka:one_stage",
     "pipeline": "artjury_loadtest.bench.pipeline:six_stages",
@@ -28,7 +31,7 @@ BENCHMARKS = {
 }
 
 
-def bench(*names: str, paintings: Path | None = None) -> None:
+def bench(*names: str, paintings: Path | None = None, baseline: Path | None = None) -> None:
     """Time artjury beside what a user could pick instead, and print a Markdown table.
 
     Parameters
@@ -36,35 +39,37 @@ def bench(*names: str, paintings: Path | None = None) -> None:
     names
         The benchmarks to run. Without any, all that this machine can run.
     paintings
-        A folder of 105 or more, to enlarge for `evaluate` and `kafka-photographs`. Without it they
-        draw pictures.
+        A folder of them. The benchmarks of 12-megapixel JPEGs enlarge 65, or else draw their own.
+    baseline
+        The `artjury` program of an earlier version, for `default-command`.
     """
     if unknown := [name for name in names if name not in BENCHMARKS]:
         raise Misconfigured(f"No benchmark is named {unknown[0]}. Try: {', '.join(BENCHMARKS)}.")
     rows: list[Row] = []
+    options = {"paintings": paintings, "baseline": baseline}
     for name in names or BENCHMARKS:
         # A process each, so that none inherits another's threads, memory or caches.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             try:
-                rows += process.submit(_run, BENCHMARKS[name], paintings).result()
+                rows += process.submit(_run, BENCHMARKS[name], options).result()
             except Skipped as reason:
                 print(f"Skipped {name}: {reason}", file=sys.stderr)
             except ModuleNotFoundError as error:
                 print(f"Skipped {name}: {error.name} comes with `make install`", file=sys.stderr)
     print(hardware(), end="\n\n")
-    print_table(["Work", "artjury", "Beside", "Its rate", "Ratio", "Target"], map(cells, rows))
+    print_table(["Work", "artjury", "Beside", "Its figure", "Ratio", "Target"], map(cells, rows))
 
 
-def _run(name: str, paintings: Path | None) -> list[Row]:
+def _run(name: str, options: dict[str, Path | None]) -> list[Row]:
     benchmark = resolve_name(name)
-    rows = benchmark(paintings) if inspect.signature(benchmark).parameters else benchmark()
+    rows = benchmark(*(options[option] for option in inspect.signature(benchmark).parameters))
     return list(asyncio.run(rows) if inspect.iscoroutine(rows) else rows)
 
 
 def cells(row: Row) -> tuple[str, ...]:
     ours, theirs = (f"{rate:{',.0f' if rate >= 100 else '.3g'}}" for rate in (row.ours, row.theirs))
     verdict = (
-        f"{row.target:g}x, {'met' if row.ratio >= row.target else 'missed'}" if row.target else ""
+        f"{row.target:.2g}x, {'met' if row.ratio >= row.target else 'missed'}" if row.target else ""
     )
     return row.work, f"{ours} {row.unit}", row.peer, theirs, f"{row.ratio:.2f}x", verdict
 

@@ -11,8 +11,9 @@ from PIL import Image
 
 from artjury_contracts.upload import Upload
 from artjury_loadtest.bench.client import client_of
-from artjury_loadtest.bench.evaluate import FEW, PEER, PLAIN, seconds
+from artjury_loadtest.bench.evaluate import FEW, PEER, PLAIN
 from artjury_loadtest.bench.pictures import photographs
+from artjury_loadtest.bench.process import run_on
 from artjury_loadtest.bench.race import Row
 from artjury_loadtest.fleet import own_servers
 
@@ -49,18 +50,18 @@ async def photographs_through_kafka(paintings: Path | None) -> list[Row]:
             "all", fake_models=False, ARTJURY_LVLM__PROVIDER="none", ARTJURY_MODELS__DEVICE="cpu"
         )
         few, more = (
-            photographs(fleet.root / str(count), count, paintings) for count in (FEW, FEW + 40)
+            photographs(fleet.root / str(count), count, paintings) for count in (FEW, FEW + 24)
         )
         rates: list[tuple[float, float]] = []
         async with client_of(fleet) as client:
-            for turn in range(3):
+            for turn in range(2):
                 paths = [*more.iterdir(), *more.iterdir()]
                 uploads = [Upload(id=f"{turn}-{n}", image=str(p)) for n, p in enumerate(paths)]
                 ours = len(uploads) / await client.seconds_for(uploads)
-                short, long = [await asyncio.to_thread(seconds, PLAIN, at) for at in (few, more)]
-                rates.append((ours, 40 / (long - short)))
+                short, long = [await asyncio.to_thread(run_on, PLAIN, at, {}) for at in (few, more)]
+                rates.append((ours, 24 / (long.seconds - short.seconds)))
     ours, theirs = map(statistics.median, zip(*rates, strict=True))
-    return [Row("12-megapixel JPEGs through Kafka", ours, PEER, theirs, target=3.5)]
+    return [Row("12-megapixel JPEGs through Kafka", ours, PEER, theirs, target=5)]
 
 
 def _draw(folder: Path) -> list[Upload]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """Both figures are rates, so the higher is the faster."""
+    """A unit such as `images/s` is a rate. In any other, such as `s` or `GB`, less is better."""
 
     work: str
     ours: float
@@ -18,7 +18,7 @@ class Row(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        return self.ours / self.theirs
+        return self.ours / self.theirs if "/" in self.unit else self.theirs / self.ours
 
 
 class Skipped(Exception):

@@ -77,7 +77,7 @@ def _on_this_machine(
 ) -> "Settings":
     """The user may name any file of theirs. A private host must be typed, not just catalogued."""
     intake = {
-        "root": Path(Path.cwd().anchor),
+        "root": Path("/"),
         "hosts": settings.intake.hosts + tuple(_hosts(typed, "http", "https")),
         "buckets": tuple(set(_hosts([upload.image for upload in uploads], "s3"))),
     }

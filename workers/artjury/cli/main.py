@@ -18,6 +18,7 @@ app = App(
 app.command("artjury.cli.evaluate:evaluate", name="evaluate")
 app.command("artjury.cli.serve:serve", name="serve")
 app.command("artjury.cli.export:export", name="export")
+app.command("artjury.cli.feedback:feedback", name="feedback")
 app.command("artjury.cli.worker:worker", name="worker")
 app.command("artjury.cli.submit:submit", name="submit")
 app.command("artjury.cli.rescore:rescore", name="rescore")

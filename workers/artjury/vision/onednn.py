@@ -15,7 +15,8 @@ from torch.nn import functional as F
 def has_fast_bf16() -> bool:
     """Without these instructions bf16 is emulated, and slower than fp32."""
     with suppress(AttributeError):
-        return torch.cpu._is_avx512_bf16_supported()
+        in_use = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        return in_use and torch.cpu._is_avx512_bf16_supported()
     return False
 
 
