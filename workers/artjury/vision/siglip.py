@@ -19,7 +19,6 @@ from artjury.vision.onednn import Linear
 _PATCH, _HEAD_WIDTH = 16, 64
 # oneDNN lays a weight out for about so many rows at a time.
 _TOKENS = 196
-_FEW_TOKENS = 512
 # Early layers still see the brushwork, which tells styles apart, and not yet the subject.
 TEXTURE_DEPTH = 4
 
@@ -110,11 +109,7 @@ def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     query, key, value = (
         x.unflatten(2, (-1, _HEAD_WIDTH)).transpose(1, 2) for x in (query, key, value)
     )
-    if query.is_cuda or key.shape[2] > _FEW_TOKENS:
-        mixed = F.scaled_dot_product_attention(query, key, value)
-    else:  # For so few tokens, this takes half the time of the CPU's fused attention.
-        mixed = (query * _HEAD_WIDTH**-0.5 @ key.mT).softmax(-1) @ value
-    return mixed.transpose(1, 2).flatten(2)
+    return F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
 
 
 def pair(weights: Weights, *names: str) -> tuple[Tensor, Tensor]:
