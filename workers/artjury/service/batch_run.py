@@ -10,7 +10,7 @@ from time import time
 import artjury
 from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Subscription
-from artjury.service.interruption import unfinished_run
+from artjury.service.interruption import journal_of_run, withdraw_abandoned
 from artjury.service.service import Service, embedded_queue
 from artjury.settings.load import Settings
 from artjury.stages.pipeline import specs
@@ -28,6 +28,7 @@ _ABANDONED_AFTER = 60
 async def evaluate_all(resources: Resources, uploads: Sequence[Upload], report: Report) -> None:
     """Reports each finished evaluation with its upload's index. No model loads needlessly."""
     store, method = resources.store, _method(resources.settings)
+    await withdraw_abandoned(resources)
     collections = await read_collections(store, {upload.collection for upload in uploads})
     due: dict[str, tuple[int, Upload]] = {}
     for start in range(0, len(uploads), _PAGE):
@@ -41,47 +42,43 @@ async def evaluate_all(resources: Resources, uploads: Sequence[Upload], report: 
                 report(index, done)
             else:
                 due[upload.id] = index, upload.model_copy(update={"tag": tag})
-    await _run_all(resources, due, report)
+    await _run(resources, due, report)
 
 
 async def run_uploads(resources: Resources, uploads: Sequence[Upload], report: Report) -> None:
     """All of them, as they are, whatever is stored."""
-    await _run_all(resources, {one.id: (at, one) for at, one in enumerate(uploads)}, report)
+    await _run(resources, {one.id: (index, one) for index, one in enumerate(uploads)}, report)
 
 
-async def _run_all(
-    resources: Resources, due: dict[str, tuple[int, Upload]], report: Report
-) -> None:
-    if due:
-        async with unfinished_run(resources) as sent:
-            await _run(resources, due, sent, report)
-
-
-async def _run(
-    resources: Resources,
-    due: dict[str, tuple[int, Upload]],
-    sent: dict[str, Sending],
-    report: Report,
-) -> None:
+async def _run(resources: Resources, due: dict[str, tuple[int, Upload]], report: Report) -> None:
+    if not due:
+        return
     stages = StageGroup(specs(resources), resources.settings.worker, fail_fast=True)
     async with (
+        journal_of_run(resources) as journal,
         embedded_queue(resources.settings, durable=False, batch_run=Topic.RESULTS) as transport,
         transport.subscribe("batch_run", Topic.RESULTS, slots=1) as results,
-        stages.working(transport),
     ):
-        service = Service(resources, transport, stages)
-        sent.update(zip(due, await service.submit([up for _, up in due.values()]), strict=True))
+        service, sent = Service(resources, transport, stages), journal.unfinished
+
+        async def send(ids: list[str]) -> None:
+            sendings = await service.submit([due[id][1] for id in ids])
+            journal.add(dict(zip(ids, sendings, strict=True)))
+
+        # Before any stage works, so that nothing is stored that the journal does not name.
+        await send(list(due))
         reported: dict[str, Sending] = {}
-        while sent:
-            if evaluation := await _next_result(results):
-                id = evaluation.id
-                if sent.get(id) == evaluation.sending:
-                    reported[id] = sent.pop(id)
-                # A copy is published again if its original finishes after it.
-                if reported.get(id) == evaluation.sending:
-                    report(due[id][0], evaluation)
-            elif ids := await _overtaken(resources, sent):
-                sent.update(zip(ids, await service.submit([due[id][1] for id in ids]), strict=True))
+        async with stages.working(transport):
+            while sent:
+                if evaluation := await _next_result(results):
+                    id = evaluation.id
+                    if sent.get(id) == evaluation.sending:
+                        reported[id] = sent.pop(id)
+                    # A copy is published again if its original finishes after it.
+                    if reported.get(id) == evaluation.sending:
+                        report(due[id][0], evaluation)
+                elif ids := await _overtaken(resources, sent):
+                    await send(ids)
 
 
 async def _next_result(results: Subscription) -> Evaluation | None:

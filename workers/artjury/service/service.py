@@ -14,6 +14,7 @@ from artjury.runtime.embedded.transport import EmbeddedTransport
 from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Transport
 from artjury.service.admission import Admitted, admit
+from artjury.service.interruption import withdraw_abandoned
 from artjury.service.resending import upload_again
 from artjury.settings.load import Settings
 from artjury.sources.addresses import STORED
@@ -172,6 +173,7 @@ async def open_service(settings: Settings, *, run_stages: bool = True) -> AsyncI
             # A newer store is refused before anything beside it is touched.
             if not settings.mongo.uri:
                 await resources.store.ping()
+                await withdraw_abandoned(resources)
             transport = await stack.enter_async_context(embedded_queue(settings, durable=True))
         stages = StageGroup(specs(resources) if run_stages else [], settings.worker)
         async with stages.working(transport):

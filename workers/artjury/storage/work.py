@@ -91,7 +91,7 @@ class Work:
         """The last results of each other picture, newest first."""
         others = self.pictures.keys() - {_picture_of(self.original)}
         results = [self.result_of(sha256) for sha256 in others]
-        shown = [self._curated(one) for one in results if one and _finished_well(one)]
+        shown = [self._curated(one) for one in results if one and finished_well(one)]
         return sorted(shown, key=lambda one: one.sending, reverse=True)
 
     @property
@@ -206,12 +206,12 @@ def _halves(evaluation: Evaluation) -> set[str]:
     return {half for half in _HALVES if getattr(evaluation, half)}
 
 
-def _finished_well(evaluation: Evaluation) -> bool:
+def finished_well(evaluation: Evaluation) -> bool:
     return evaluation.status in ("complete", "partial")
 
 
 def _merit(evaluation: Evaluation) -> tuple[bool, bool, Sending]:
-    return _finished_well(evaluation), bool(_halves(evaluation)), evaluation.sending
+    return finished_well(evaluation), bool(_halves(evaluation)), evaluation.sending
 
 
 def _worth_keeping(sendings: list[Evaluation]) -> tuple[Evaluation, ...]:
@@ -222,7 +222,7 @@ def _worth_keeping(sendings: list[Evaluation]) -> tuple[Evaluation, ...]:
         later = bettered.get(_picture_of(one))
         if kept and (one.status == "failed" or (later and _halves(one) <= later)):
             continue
-        if _finished_well(one):
+        if finished_well(one):
             bettered[_picture_of(one)] = _halves(one) | (later or set())
         elif (unfinished := unfinished + 1) > _MAX_UNFINISHED:
             continue
