@@ -1,6 +1,7 @@
 """Replies of S3 that are easy to take for an outage, from a loopback mock."""
 
 import asyncio
+import os
 from contextlib import aclosing
 
 import pytest
@@ -51,10 +52,14 @@ def fetch(s3, tmp_path):
 
 
 async def test_a_slow_body_has_as_long_as_the_settings_say(fetch, monkeypatch):
-    monkeypatch.setenv("AWS_TIMEOUT", "100ms")  # In place of obstore's default of 30 s.
     assert await fetch("slow") == b"x" * 8
     with pytest.raises(TryFailed, match=r"took over 0\.1 s"):
         await fetch("slow", timeout=0.1)
+    # obstore's own limit, of 30 s unless this says otherwise, would come first.
+    assert os.environ["AWS_TIMEOUT"] == "1d"
+    monkeypatch.setenv("AWS_TIMEOUT", "100ms")
+    with pytest.raises(ServiceDown):
+        await fetch("slow")
 
 
 async def test_a_bucket_in_another_region_fails_with_the_cause(fetch):

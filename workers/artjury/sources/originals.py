@@ -14,6 +14,7 @@ from artjury.settings.storage import IntakeSettings
 from artjury.sources.addresses import STORED
 from artjury.sources.download import Downloader, host_of
 from artjury.sources.hosts import Hosts, Unanswered
+from artjury.sources.places import is_under
 from artjury.storage.images import ImageStore, bucket_at
 from artjury_contracts.failures import BadItem, ServiceDown, TryFailed
 from artjury_contracts.upload import Upload
@@ -23,7 +24,9 @@ class Originals:
     def __init__(self, settings: IntakeSettings, images: ImageStore) -> None:
         self._settings = settings
         self._images = images
-        self._root = settings.root and settings.root.resolve()
+        root = settings.root
+        # Windows would resolve / to the current drive.
+        self._root = root.resolve() if root and root != Path("/") else root
         self._downloader = Downloader(settings)
         self._hosts = Hosts()
         self._buckets = {name: bucket_at(f"s3://{name}") for name in settings.buckets}
@@ -59,7 +62,7 @@ class Originals:
             raise BadItem("an upload may name a file only if ARTJURY_INTAKE__ROOT is set")
         try:
             path = (self._root / name).resolve()
-            if not path.is_relative_to(self._root):
+            if not is_under(path, self._root):
                 raise BadItem("the file is outside the intake root")
             size = path.stat().st_size
         except FileNotFoundError:
