@@ -1,76 +1,60 @@
-"""The local critique, beside plain `generate` calls on the same model.
+"""The local critique, beside a plain `generate` on the same model in transformers.
 
-The peer has the same number format, the same single tile and a key-value cache. It writes as many
-tokens as our critiques have on average, counting the words that artjury supplies itself.
+The peer has the same single tile and a key-value cache, and is in half precision where we are. It
+writes as many tokens as our critiques have on average.
 """
 
 import io
-from itertools import islice
 from statistics import fmean
 
 from PIL import Image
 
 from artjury.aeki.compiler import Compiler
-from artjury.lvlm.answer import STYLE_PROMPT
-from artjury.lvlm.local.chat import Chat
-from artjury.lvlm.local.model import DEFAULT_MODEL, LocalModel
+from artjury.evidence.measure import measure
+from artjury.lvlm.local.fork import TransformersNetwork
+from artjury.lvlm.local.model import LocalModel, folder_of, target_for
+from artjury.lvlm.local.outline import write_critique
 from artjury.settings.aeki import AekiSettings
 from artjury.settings.models import ModelSettings
-from artjury.vision.downloads import fetch
 from artjury_contracts.evaluation import StyleAnchor
 from artjury_contracts.styles import Style
 from artjury_loadtest.bench.pictures import renditions
 from artjury_loadtest.bench.race import Row, race
 
-_BATCH, _ROUNDS = 8, 3
-_STYLE_REPLY = '{"Style": "Impressionism", "Confidence": 0.9}'
+_ROUNDS = 2
 
 
 def critique() -> list[Row]:
     model = LocalModel.load(None, ModelSettings())
-    plain = Chat(fetch(DEFAULT_MODEL), ModelSettings())
+    plain = TransformersNetwork(folder_of(None), target_for(ModelSettings()))
     anchor = StyleAnchor(label=Style.IMPRESSIONISM, confidence=1, uncertain=False)
     instruction = Compiler(AekiSettings()).compile(anchor)
     # No picture comes twice, as the model remembers the last few.
-    jpegs = renditions(1 + _ROUNDS * (_BATCH + 1))
+    jpegs = renditions(1 + _ROUNDS)
     unseen, lengths = iter(jpegs), list[int]()
 
-    def ours(count: int, *, with_style: bool) -> int:
-        batch = list(islice(unseen, count))
-        for jpeg in batch if with_style else []:
-            model.anchor(jpeg)
-        lengths.extend(c.call.output_tokens for c in model.critique(batch, [instruction] * count))
-        return count
+    def ours() -> int:
+        jpeg = next(unseen)
+        scores, subject = model.judge(jpeg, instruction, ["a landscape", "hills"])
+        text = write_critique(instruction, scores, subject, measure(jpeg), "curator")
+        lengths.append(len(plain.chat.encode(text)))
+        return 1
 
-    ours(1, with_style=True)
+    ours()
     _generate(plain, jpegs[0], instruction.text, 4)
     rates = race(
         {
-            "alone": lambda: ours(1, with_style=False),
-            "batch": lambda: ours(_BATCH, with_style=True),
-            "style": lambda: _generate(
-                plain, jpegs[0], STYLE_PROMPT, len(plain.encode(_STYLE_REPLY))
-            ),
-            "answer": lambda: _generate(plain, jpegs[0], instruction.text, round(fmean(lengths))),
+            "ours": ours,
+            "plain": lambda: _generate(plain, jpegs[0], instruction.text, round(fmean(lengths))),
         },
         rounds=_ROUNDS,
         warm_up=False,
     )
-    both = 1 / (1 / rates["style"] + 1 / rates["answer"])
-    one = f"one plain `generate` of {fmean(lengths):.0f} tokens"
-    return [
-        Row("Local critique, one painting", rates["alone"], one, rates["answer"], 2),
-        Row(
-            f"Local style and critique, {_BATCH} a batch",
-            rates["batch"],
-            "the paper's two plain `generate` calls",
-            both,
-            4,
-        ),
-    ]
+    peer = f"one plain `generate` of {fmean(lengths):.0f} tokens"
+    return [Row("Local critique, one painting", rates["ours"], peer, rates["plain"], 2)]
 
 
-def _generate(plain: Chat, jpeg: bytes, prompt: str, tokens: int) -> int:
+def _generate(plain: TransformersNetwork, jpeg: bytes, prompt: str, tokens: int) -> int:
     content = [{"type": "image"}, {"type": "text", "text": prompt}]
     text = plain.processor.apply_chat_template(
         [{"role": "user", "content": content}], add_generation_prompt=True

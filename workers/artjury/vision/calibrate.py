@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -20,15 +20,20 @@ _MOST_ERROR = 0.027
 
 
 def measure_inputs(pictures: Sequence[Path]) -> dict[str, Tensor]:
-    """The mean, deviation and reach of each input channel, of the products that int8 suits."""
     tower = Tower(SERVED.weights(), {}, Target(torch.device("cpu"), torch.float32))
+    engine = CpuEngine(tower, SERVED.canvas, None)
+    return inputs_of(tower.products, lambda: engine.run([render(path).jpeg for path in pictures]))
+
+
+def inputs_of(products: Mapping[str, Product], run: Callable[[], object]) -> dict[str, Tensor]:
+    """The mean, deviation and reach of each input channel, of the products that int8 suits."""
     seen: dict[str, list[Tensor]] = defaultdict(list)
-    for name, product in tower.products.items():
+    for name, product in products.items():
         assert isinstance(product, nn.Module)
         product.register_forward_pre_hook(lambda _, x, name=name: seen[name].append(x[0][0]))
-    CpuEngine(tower, SERVED.canvas, None).run([render(path).jpeg for path in pictures])
+    run()
     inputs = {}
-    for name, product in tower.products.items():
+    for name, product in products.items():
         tokens = torch.cat(seen.pop(name))
         mean = tokens.mean(0)
         summary = torch.stack([mean, tokens.std(0), (tokens - mean).abs().amax(0)]).half()
