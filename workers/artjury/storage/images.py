@@ -1,6 +1,7 @@
 """The pictures that all workers share, in a folder or an S3 bucket."""
 
 import hashlib
+import os
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from obstore.store import LocalStore, ObjectStore, S3Store
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown
 
 if TYPE_CHECKING:
-    from obstore.store import ClientConfig
+    pass
 
 _MARKER = "artjury"
 _PAST_ANY_RENDITION = 2**24
@@ -25,9 +26,11 @@ _RIGHTS = (
 
 def bucket_at(url: str) -> S3Store:
     """Credentials come from the AWS_ variables or the machine's role. The runner retries."""
-    # By default a whole body has 30 s, whatever its size.
-    patience: ClientConfig = {"timeout": "1d", "read_timeout": "30s"}
-    return S3Store.from_url(url, retry_config={"max_retries": 0}, client_options=patience)
+    # By default a whole body has 30 s, whatever its size. `client_options` would change that too,
+    # but makes obstore ignore AWS_ALLOW_HTTP, AWS_PROXY_URL and the like.
+    os.environ.setdefault("AWS_TIMEOUT", "1d")
+    os.environ.setdefault("AWS_READ_TIMEOUT", "30s")
+    return S3Store.from_url(url, retry_config={"max_retries": 0})
 
 
 class ImageStore:
