@@ -1,9 +1,14 @@
 """The organiser's job through the API."""
 
+import asyncio
 import csv
 import io
 import zipfile
 
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from artjury.cli.main import app
 from tests.works import put, work
 
 
@@ -168,3 +173,33 @@ async def test_her_words_are_sent_and_outlive_a_new_evaluation(site):
 
 async def test_a_link_with_other_parameters_opens_the_gallery(site):
     assert (await site.call("GET", "/?utm_source=x&fbclid=y"))[0] == 200
+
+
+async def test_a_row_with_a_link_adds_its_picture_once(open_site):
+    async def picture(request):
+        return web.Response(body=site.picture(), content_type="image/png")
+
+    host = web.Application()
+    host.router.add_get("/fog.png", picture)
+    async with open_site(intake={"hosts": ["127.0.0.1"]}) as site, TestServer(host) as server:
+        sheet = f"url,title\n{server.make_url('/fog.png')}?jwt=SECRET,Fog\n".encode()
+        for _ in range(2):
+            _, report = await site.drop("open", "entries.csv", sheet, "catalogue")
+            [added] = await site.settled()
+            assert (report["added"], report["problems"]) == ([added["id"]], [])
+        assert (added["status"], added["collection"]) == ("complete", "open")
+        for path in ["/api/export.jsonl", "/api/export.csv", f"/works/{added['id']}"]:
+            assert b"SECRET" not in (await site.call("GET", path))[1]
+
+
+async def test_a_catalogue_on_the_command_line_doubles_no_dropped_picture(site, tmp_path):
+    (tmp_path / "show").mkdir()
+    for colour in ["red", "blue"]:
+        (tmp_path / f"show/{colour}.png").write_bytes(site.picture(colour))
+        await site.drop("default", f"{colour}.png", site.picture(colour))
+    before = await site.settled()
+    (tmp_path / "entries.csv").write_text("file,title\nred.png,Red\nblue.png,Blue\n")
+    command = ["evaluate", str(tmp_path / "show"), str(tmp_path / "entries.csv"), "--json"]
+    await asyncio.to_thread(app, command, result_action="return_value")
+    titles = {one["id"]: one["metadata"]["title"] for one in await site.settled()}
+    assert titles == {before[0]["id"]: "Blue", before[1]["id"]: "Red"}

@@ -107,11 +107,14 @@ def _judgements(work: Evaluation) -> dict[str, Cell]:
         row["style_chosen_by"] = style.chosen_by
     if feedback := work.feedback:
         row["strength"] = feedback.strength.text
-        row["next_step"] = feedback.next_step and feedback.next_step.text
+        row["next_step"] = feedback.next_step.text if feedback.next_step else None
     if ranks := work.ranks:
-        row["aansps_rank"] = ranks.aansps and ranks.aansps.rank
-        row["aansps_rank_in_style"] = ranks.aansps_in_style and ranks.aansps_in_style.rank
-        row["aeki_rank_in_style"] = ranks.aeki and ranks.aeki.rank
+        places = {
+            "aansps_rank": ranks.aansps,
+            "aansps_rank_in_style": ranks.aansps_in_style,
+            "aeki_rank_in_style": ranks.aeki,
+        }
+        row |= {column: place.rank for column, place in places.items() if place}
     return row
 
 

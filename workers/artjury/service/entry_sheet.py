@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from artjury.display.captions import counted, last_part
 from artjury.service.admission import DELETED
 from artjury.service.service import Service
+from artjury.sources.addresses import id_in
 from artjury.sources.catalogue import Entry, read_entries
 from artjury.sources.names import NameIndex
 from artjury.sources.places import is_address, upload_at
@@ -73,7 +74,9 @@ async def apply_entries(
 
 def _upload(entry: Entry, collection: str) -> Upload:
     chosen = {"metadata": entry.metadata, "style": entry.style, "category": entry.category}
-    return Upload.model_validate(dict(upload_at(entry.name, collection=collection)) | chosen)
+    upload = upload_at(entry.name)
+    place = {"collection": collection, "id": id_in(collection, upload.id)}
+    return Upload.model_validate(dict(upload) | place | chosen)
 
 
 async def _restyle(service: Service, works: list[Evaluation], rows: dict[str, Entry]) -> list[str]:

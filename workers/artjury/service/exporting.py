@@ -17,7 +17,7 @@ from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import Audience
 
 
-class Choices(BaseModel, frozen=True):
+class Choices(BaseModel):
     """What HTML for outsiders holds, beside each picture, title, artist and feedback."""
 
     show: tuple[str, ...] = Field(default=(), description="Columns to add to an HTML page.")

@@ -3,7 +3,7 @@
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from artjury.service.feedback_edits import reworded
+from artjury.service.feedback_edits import REMARKS, reworded
 from artjury.web.openapi import described
 from artjury.web.requests import SERVICE, body_of, work_of
 from artjury.web.responses import as_json
@@ -63,7 +63,7 @@ async def correct(request: web.Request) -> web.Response:
     changes = correction.model_dump(exclude_unset=True, exclude={"style"})
     if changes.get("critique") and not work.aeki:
         raise BadItem("it has no critique to edit")
-    if texts := {name: changes.pop(name) for name in ("strength", "next_step") if name in changes}:
+    if texts := {name: changes.pop(name) for name in REMARKS if name in changes}:
         changes["feedback"] = reworded(work, texts)
     if changes:
         await service.edit([work.id], Edit(**changes))

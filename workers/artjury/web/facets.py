@@ -70,4 +70,6 @@ def in_force(query: Query) -> Iterator[tuple[str, dict[str, object]]]:
         "min_predicted": f"Predicted from {query.min_predicted or 0:g}",
     }
     given = query.model_dump(exclude_defaults=True)
-    yield from ((label, {name: None}) for name, label in names.items() if name in given)
+    for name, label in names.items():
+        if name in given:
+            yield label, {name: None}

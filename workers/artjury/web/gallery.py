@@ -19,7 +19,7 @@ def _filters(query: Query) -> dict[str, object]:
     return query.model_dump(exclude_defaults=True, exclude={"after", "before", "limit"})
 
 
-def _link(query: Query, path: str = "/", **changes: object) -> str:
+def _link(query: Query, path: str = "/", /, **changes: object) -> str:
     """To the first page of this selection, with these changes."""
     return address(path, **_filters(query) | changes)
 
@@ -63,7 +63,7 @@ async def gallery(request: web.Request) -> web.Response:
         link=partial(_link, query),
         counts=counts,
         whole=whole,
-        narrowed=[(name, _link(query, **change)) for name, change in in_force(query)],
+        narrowed=[(name, _link(query, "/", **change)) for name, change in in_force(query)],
         facets=await facets(listings, query, whole),
         columns=sorted(columns - {"title", "artist", "file"}),
         styles=sorted(Style),

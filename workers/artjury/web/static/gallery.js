@@ -9,7 +9,7 @@ addEventListener("pagehide", () => {
   sessionStorage.view = JSON.stringify({ address: `/${location.search}`, works, top: scrollY });
 });
 
-if (sessionStorage.returning) scrollTo(0, JSON.parse(sessionStorage.view).top);
+if (sessionStorage.returning) scrollTo(0, JSON.parse(sessionStorage.view ?? "{}").top);
 delete sessionStorage.returning;
 
 addEventListener("click", ({ target }) => {

@@ -2,7 +2,7 @@
 
 /** Replaces only what has changed, so that pictures do not flicker and a choice is not lost. */
 function update(shown, fresh) {
-  const keyOf = (node) => (node.matches("[data-live], [data-kept]") ? node.id : node.outerHTML);
+  const keyOf = (node) => (node.matches("[data-live], [data-kept]") ? node.id : node.outerHTML.replaceAll(' open=""', ""));
   const unclaimed = [...shown.children].map((node) => [keyOf(node), node]);
   const wanted = [...fresh.children].map((node) => {
     const key = keyOf(node);
@@ -24,7 +24,7 @@ export async function refresh() {
   const response = await fetch(location.href).catch(() => null);
   const html = await response?.text().catch(() => null);
   document.querySelector("#offline").hidden = Boolean(html) && response.status < 500;
-  if (!html || !response.ok) return;
+  if (!html || !response.ok || document.querySelector("#live dialog[open]")) return;
   const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("#live");
   const focused = document.activeElement.getAttribute("href");
   if (fresh) update(document.querySelector("#live"), fresh);
@@ -39,7 +39,7 @@ async function watch() {
     await pause(1);
     // Works may also arrive from the command line, so a quiet page looks now and then.
     const due = document.querySelector(".pending, #offline:not([hidden])") || turn % 10 === 0;
-    if (due && !document.hidden && !document.querySelector("dialog[open]")) await refresh();
+    if (due && !document.hidden) await refresh();
   }
 }
 

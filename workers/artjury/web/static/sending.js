@@ -6,6 +6,7 @@ import { Report } from "./report.js";
 
 const AT_ONCE = 3;
 const IDS_A_REQUEST = 50;
+const NEVER_SHOWN_MS = 120_000;
 
 async function isReadable(file) {
   return file.slice(0, 1).arrayBuffer().then(() => true, () => false);
@@ -22,7 +23,7 @@ export class Batch {
   #waiting;
   #unsent;
   #outage = "";
-  /** The name of each added work that has not been checked yet, by id. */
+  /** Each added work that has not been checked yet, by id. */
   #unchecked = new Map();
   #firstWith = new Map();
   #tally = { added: 0, repeat: 0, refused: 0, hidden: 0 };
@@ -73,7 +74,7 @@ export class Batch {
     // After an outage, the try whose answer was lost may have been taken.
     if (state === "added" || (state === "repeat" && retried)) {
       this.#tally.added++;
-      this.#unchecked.set(id, name);
+      this.#unchecked.set(id, { name, since: Date.now() });
     } else if (state === "repeat") {
       this.#tally.repeat++;
       this.#report.name(`${name} is a repeat: ${cause}`);
@@ -99,7 +100,7 @@ export class Batch {
       do checked = await this.#checkSome().catch(() => 0);
       while (checked === IDS_A_REQUEST);
       this.#say();
-      if (!document.querySelector(".pending, dialog[open]")) await refresh();
+      if (!document.querySelector(".pending")) await refresh();
     }
   }
 
@@ -109,9 +110,12 @@ export class Batch {
     const query = new URLSearchParams([["limit", IDS_A_REQUEST], ["sort", "oldest"], ...ids.map((id) => ["ids", id])]);
     const { items } = await call("GET", `/api/evaluations?${query}`);
     const opened = items.filter((work) => work.aansps || work.status !== "pending");
-    for (const work of opened) this.#check(work, this.#unchecked.get(work.id));
-    for (const work of opened) this.#unchecked.delete(work.id);
-    return opened.length;
+    for (const work of opened) this.#check(work, this.#unchecked.get(work.id).name);
+    // A work that never shows was deleted meanwhile.
+    const absent = ids.filter((id) => !items.some((work) => work.id === id));
+    const gone = absent.filter((id) => Date.now() - this.#unchecked.get(id).since > NEVER_SHOWN_MS);
+    for (const id of [...opened.map((work) => work.id), ...gone]) this.#unchecked.delete(id);
+    return opened.length + gone.length;
   }
 
   #check(work, name) {

@@ -1,7 +1,11 @@
 // Leads from a work's page back to the view that it was opened from, and to its neighbours there.
 
-const view = JSON.parse(sessionStorage.view ?? "{}");
-const at = view.works?.indexOf(location.pathname) ?? -1;
+// In a tab of its own, only the referrer knows the view.
+const from = new URL(document.referrer || "about:blank");
+const opener = from.origin === location.origin && from.pathname === "/" && { address: `/${from.search}`, works: [location.pathname] };
+const remembered = JSON.parse(sessionStorage.view ?? "null");
+const view = remembered?.works.includes(location.pathname) ? remembered : opener;
+const at = view ? view.works.indexOf(location.pathname) : -1;
 
 if (at >= 0) {
   const returning = () => (sessionStorage.returning = "yes");
