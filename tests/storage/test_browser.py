@@ -1,3 +1,5 @@
+import random
+
 from artjury.storage.browser import Browser
 from artjury.storage.browsing import every
 from artjury.storage.collections import save_collection
@@ -75,3 +77,39 @@ async def test_figures_over_many_works_are_kept_and_renewed_behind_the_page(stor
         return (await browser.counts(Query())).total == 3
 
     await eventually(renewed, 5)
+
+
+async def test_counts_agree_with_what_any_query_finds(store):
+    chance, blank = random.Random(0), [{"kind": "blank", "detail": "empty"}]
+
+    def made_up(number):
+        metadata = {
+            "title": chance.choice(["Fog", "Sun"]),
+            "Age_group": chance.choice(["Child", "child", "Adult", "x" * 200]),
+            "entry": number % 110,
+        }
+        style, why = chance.choice(["cubism", "baroque"]), chance.choice([None, "late"])
+        return work(
+            number, metadata=metadata, style=style, ineligible=why, flags=blank[: number % 2]
+        )
+
+    await put(store, *map(made_up, range(120)))
+    conditions = [
+        "age group=CHILD",
+        "age group=adult",
+        "age group=" + "x" * 200,
+        "entry=7",
+        "title=fog",
+    ]
+    browser = Browser(store)
+    for _ in range(40):
+        query = Query(
+            where=chance.sample(conditions, chance.randrange(3)),
+            search=chance.choice(["", "sun"]),
+            style=chance.choice([None, "cubism"]),
+            flag=chance.choice([None, None, "any"]),
+            eligible=chance.choice([None, None, True, False]),
+            ranked=chance.choice([None, None, True, False]),
+            limit=500,
+        )
+        assert (await browser.counts(query)).total == len(await store.find(query)), query

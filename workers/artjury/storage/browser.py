@@ -24,7 +24,9 @@ _MOST_KEPT = 32
 _TRUSTED_SECONDS = 60
 _REST = 5
 """After a renewal, so many times as long passes before the next."""
-_NOT_A_FILTER = {"sort": "newest", "after": "", "before": "", "limit": 1}
+_NOT_FOR_STORES = Query().model_dump(
+    include={"sort", "after", "before", "limit", "marked", "min_mark", "min_predicted"}
+)
 
 
 class _Figure(Protocol):
@@ -84,9 +86,12 @@ class Browser:
         self._kept: dict[str, dict[Query, _Cached[Any]]] = defaultdict(dict)
 
     async def counts(self, query: Query) -> Counts:
-        wider = query.model_copy(update=_NOT_A_FILTER | {"style": None, "status": None})
-        tally = await self._read("counts", wider, Tally, await self._store.last_change())
-        return tally.counts(query.style, query.status)
+        change, everything = await self._store.last_change(), Query(collection=query.collection)
+        tally = await self._read("counts", everything, Tally, change)
+        applied = tally.remainder(query).model_copy(update=_NOT_FOR_STORES)
+        if applied != everything:
+            tally = await self._read("counts", applied, Tally, change)
+        return tally.counts(query, applied)
 
     async def ranked(self, works: Sequence[Evaluation]) -> list[Evaluation]:
         change = await self._store.last_change()

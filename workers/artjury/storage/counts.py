@@ -2,88 +2,131 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
+from operator import or_
 
+from artjury.storage.listing import Query
 from artjury.storage.summary import Summary
-from artjury.storage.terms import cell_key, column_key
+from artjury.storage.terms import CAPTIONS, cell_key, column_key
 from artjury_contracts.styles import Style
 
-MAX_VALUES = 500
+MAX_VALUES = 100
 """A column with more is no use as a list of filters, and is left out. `where` still finds them."""
 _MAX_COLUMNS = 100
+_FACETS = ("style", "status", "flag", "eligible", "ranked")
 
-Group = tuple[str | None, str]
-"""A style and a status."""
+_cell_key = lru_cache(4096)(cell_key)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Counts:
     """Each figure is what choosing it would find, so `styles` ignores the query's own style."""
 
-    total: int = 0
-    styles: Counter[Style | None] = field(default_factory=Counter)
-    statuses: Counter[str] = field(default_factory=Counter)
-    flags: Counter[str] = field(default_factory=Counter)
+    total: int
+    styles: Counter[Style | None]
+    statuses: Counter[str]
+    flags: Counter[str]
     """By kind, and under `any` the works that have one."""
-    apart: Counter[str] = field(default_factory=Counter)
-    columns: dict[str, Counter[str]] = field(default_factory=dict)
+    apart: Counter[str]
+    columns: dict[str, Counter[str]]
     """Values that differ only in case are one."""
 
 
+class _Facet:
+    """The works that have each value, as the bits of an integer: 100,000 are counted in 10 µs."""
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.spelling: dict[str, str] = {}
+        self._rows: dict[str, bytearray] = defaultdict(bytearray)
+
+    def __len__(self) -> int:
+        return len(self.spelling)
+
+    def add(self, row: int, value: str) -> None:
+        self.spelling.setdefault(key := _cell_key(value), value)
+        rows = self._rows[key]
+        if (missing := (row >> 3) + 1 - len(rows)) > 0:
+            rows.extend(bytes(missing))
+        rows[row >> 3] |= 1 << (row & 7)
+
+    @cached_property
+    def _bits(self) -> dict[str, int]:
+        return {key: int.from_bytes(self._rows.pop(key), "little") for key in self.spelling}
+
+    def having(self, values: Iterable[str]) -> int:
+        return reduce(or_, (self._bits.get(cell_key(value), 0) for value in values), 0)
+
+    def among(self, works: int) -> Counter[str]:
+        return +Counter({self.spelling[k]: (v & works).bit_count() for k, v in self._bits.items()})
+
+
 class Tally:
-    """Counted once by style and status, so that choosing either needs no second reading."""
+    """Read once, it answers for any choice of style, status, flag and the values of its columns."""
 
     def __init__(self) -> None:
-        self._works = Counter[Group]()
-        self._flags = Counter[tuple[Group, str]]()
-        self._apart = Counter[tuple[Group, str]]()
-        self._columns: dict[str, dict[str, Counter[Group]]] = {}
-        self._made: dict[tuple[Style | None, str | None], Counts] = {}
+        self._works = 0
+        self._styles, self._statuses, self._flags, self._apart = (_Facet() for _ in range(4))
+        self._columns: dict[str, _Facet] = {}
+        self._too_varied: set[str] = set()
 
     def add(self, works: Iterable[Summary]) -> None:
         for work in works:
-            group = work.style, work.status
-            self._works[group] += 1
-            if work.flags:
-                self._flags.update((group, kind) for kind in (*work.flags, "any"))
+            row, self._works = self._works, self._works + 1
+            self._styles.add(row, work.style or "")
+            self._statuses.add(row, work.status)
+            for kind in (*work.flags, "any") if work.flags else ():
+                self._flags.add(row, kind)
             if work.apart:
-                self._apart[group, work.apart] += 1
+                self._apart.add(row, work.apart)
             for column, value in work.columns:
-                if column not in self._columns and len(self._columns) < _MAX_COLUMNS:
-                    self._columns[column] = defaultdict(Counter)
-                values = self._columns.get(column)
-                if values is not None and len(values) <= MAX_VALUES:
-                    values[value][group] += 1
+                if (key := column_key(column)) not in self._too_varied:
+                    self._add_cell(row, key, column, value)
 
-    def counts(self, style: Style | None, status: str | None) -> Counts:
-        if (style, status) not in self._made:
-            self._made[style, status] = self._count(style, status)
-        return self._made[style, status]
+    def remainder(self, query: Query) -> Query:
+        """The filters that are not for a tally like this one, and so are the store's to apply."""
+        where = tuple(one for one in query.where if not self._holds(query, one))
+        return query.model_copy(update=dict.fromkeys(_FACETS) | {"where": where})
 
-    def _count(self, style: Style | None, status: str | None) -> Counts:
-        counts, chosen = Counts(), set()
-        for group, works in self._works.items():
-            of_style, of_status = style in (None, group[0]), status in (None, group[1])
-            if of_status:
-                counts.styles[Style(group[0]) if group[0] else None] += works
-            if of_style:
-                counts.statuses[group[1]] += works
-            if of_style and of_status:
-                counts.total += works
-                chosen.add(group)
-        for sums, parts in ((counts.flags, self._flags), (counts.apart, self._apart)):
-            for (group, kind), works in parts.items():
-                if group in chosen:
-                    sums[kind] += works
-        counts.columns = self._values(chosen)
-        return counts
+    def counts(self, query: Query, applied: Query) -> Counts:
+        """`applied` found the works of this tally. The rest of `query` is applied here."""
+        works = (1 << self._works) - 1
+        for column, values in query.conditions.items():
+            if column not in applied.conditions:
+                works &= self._columns.get(column, _Facet()).having(values)
+        if query.flag:
+            works &= self._flags.having([query.flag])
+        any_kind = list(self._apart.spelling)
+        for wanted, kinds in ((query.eligible, ["ineligible"]), (query.ranked, any_kind)):
+            if wanted is not None:
+                works &= ~self._apart.having(kinds) if wanted else self._apart.having(kinds)
+        of_style = works & self._styles.having([query.style]) if query.style else works
+        of_status = works & self._statuses.having([query.status]) if query.status else works
+        chosen, styles = of_style & of_status, self._styles.among(of_status)
+        columns = {column.name: column.among(chosen) for column in self._columns.values()}
+        return Counts(
+            total=chosen.bit_count(),
+            styles=Counter({Style(name) if name else None: n for name, n in styles.items()}),
+            statuses=self._statuses.among(of_style),
+            flags=self._flags.among(chosen),
+            apart=self._apart.among(chosen),
+            columns={name: values for name, values in columns.items() if values},
+        )
 
-    def _values(self, chosen: set[Group]) -> dict[str, Counter[str]]:
-        columns: dict[str, Counter[str]] = defaultdict(Counter)
-        spelling: dict[tuple[str, ...], str] = {}
-        for column, values in self._columns.items():
-            name = spelling.setdefault((column_key(column),), column)
-            for value, groups in values.items() if len(values) <= MAX_VALUES else ():
-                if works := sum(count for group, count in groups.items() if group in chosen):
-                    columns[name][spelling.setdefault((name, cell_key(value)), value)] += works
-        return dict(columns)
+    def _add_cell(self, row: int, key: str, column: str, value: str) -> None:
+        if key not in self._columns:
+            if len(self._columns) == _MAX_COLUMNS:
+                return
+            self._columns[key] = _Facet(column)
+        self._columns[key].add(row, value)
+        if len(self._columns[key]) > MAX_VALUES:
+            self._too_varied.add(key)
+            del self._columns[key]
+
+    def _holds(self, query: Query, condition: str) -> bool:
+        key = column_key(condition.partition("=")[0])
+        column = self._columns.get(key)
+        if column is None or key in CAPTIONS:
+            return False
+        return all(cell_key(value) in column.spelling for value in query.conditions[key])

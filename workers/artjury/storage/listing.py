@@ -10,10 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from artjury.storage.summary import Summary, summary_of
 from artjury.storage.terms import (
     MAX_CELLS,
-    cell_key,
     cell_term,
     cells,
-    cells_of,
     column_key,
     search_words,
     term,
@@ -24,8 +22,6 @@ from artjury_contracts.evaluation import Evaluation, Status
 from artjury_contracts.flags import FlagKind
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import CollectionName
-
-__all__ = ["cell_key", "cells_of"]
 
 Score = Literal["aansps", "aeki"]
 Sort = Literal["newest", "oldest", "aansps", "aeki", "title", "mark", "predicted"]
@@ -90,13 +86,21 @@ class Query(BaseModel):
         return (self.sort in ("oldest", "title")) != bool(self.before)
 
     @property
-    def required(self) -> list[list[str]]:
-        """A work needs a term that begins with one of each list."""
+    def conditions(self) -> dict[str, list[str]]:
+        """The values of `where`, by the key of their column."""
         columns = defaultdict(list)
         for column, _, value in (condition.partition("=") for condition in self.where):
-            columns[column_key(column)].append(cell_term(column, value))
+            columns[column_key(column)].append(value)
+        return columns
+
+    @property
+    def required(self) -> list[list[str]]:
+        """A work needs a term that begins with one of each list."""
         groups = [
-            *columns.values(),
+            *(
+                [cell_term(key, value) for value in values]
+                for key, values in self.conditions.items()
+            ),
             [term("copy of", id) for id in self.copy_of],
             [term("flag", self.flag)] if self.flag else [],
             [_INELIGIBLE] if self.eligible is False else [],

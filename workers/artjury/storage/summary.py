@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 from pydantic_core import from_json, to_json
 
 from artjury.display.captions import texts_in, title_of
+from artjury.storage.terms import MAX_CELLS
 from artjury.storage.work import Picture
 from artjury_contracts.evaluation import Aeki, Apart, Evaluation, Status
 from artjury_contracts.flags import FlagKind
 
-_MAX_COLUMNS = 48
 _MAX_VALUE = 100
 
 
@@ -74,7 +74,7 @@ def summary_of(evaluation: Evaluation, picture: Picture | None = None) -> Summar
         flags=tuple(dict.fromkeys(flag.kind for flag in evaluation.flags)),
         duplicate_of=picture.duplicate.of if picture and picture.duplicate else None,
         measured=evaluation.evidence is not None,
-        columns=tuple(islice(short, _MAX_COLUMNS)),
+        columns=tuple(islice(short, MAX_CELLS)),
     )
 
 

@@ -21,7 +21,7 @@ _APOSTROPHE = re.compile(r"['`\u2018\u2019\u02bb\u02bc]")
 _PLAIN = str.maketrans(
     dict(zip("øłđðħŧ\u0131", "olddhti", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
 )
-_CAPTIONS = {"title": title_of, "artist": artist_of, "file": file_name}
+CAPTIONS = {"title": title_of, "artist": artist_of, "file": file_name}
 
 
 def words_in(text: str) -> list[str]:
@@ -34,7 +34,7 @@ def words_in(text: str) -> list[str]:
 
 def search_words(evaluation: Evaluation) -> list[str]:
     """Each field gives a word in turn, so that a long one crowds out no other."""
-    captions = [caption(evaluation) for caption in _CAPTIONS.values()]
+    captions = [caption(evaluation) for caption in CAPTIONS.values()]
     texts = list(dict.fromkeys([*captions, *sorted(texts_in(evaluation.metadata), key=len)]))
     fields = [_words_and_parts(text) for text in texts[:MAX_WORDS]]
     in_turn = chain.from_iterable(zip_longest(*fields))
@@ -59,7 +59,7 @@ def column_key(column: str) -> str:
 def cells(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
     """Each column and value. `title`, `artist` and `file` work whatever the sheet calls them."""
     own = set(map(column_key, evaluation.metadata))
-    for column, caption in _CAPTIONS.items():
+    for column, caption in CAPTIONS.items():
         if column not in own and (text := caption(evaluation)):
             yield column, text
     for column, value in evaluation.metadata.items():
