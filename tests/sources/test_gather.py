@@ -125,3 +125,35 @@ def test_two_rows_that_name_one_picture_are_two_works():
     assert first.id != second.id
     assert (first.image, second.metadata) == (second.image, {"artist": "Ben"})
     assert "More than one row names" in said[0]
+
+
+def test_odd_names_are_works_and_each_picture_left_out_is_named():
+    put("show/...and the sea.jpg", "show/100%abstract.jpg", "show/.draft.jpg", "show/.old/1.jpg")
+    put("show/layers.psd", content=b"8BPS")
+    said = []
+    entries = gather(["show"], say=said.append)
+    assert files(entries) == ["show/...and the sea.jpg", "show/100%abstract.jpg"]
+    assert [notice.rpartition("/")[2] for notice in said] == [
+        ".draft.jpg: it is hidden.",
+        ".old: it is hidden.",
+        "layers.psd: its format is not read, so export it as JPEG, PNG or TIFF.",
+    ]
+
+
+def test_a_picture_keeps_the_name_of_its_folder():
+    put("show/Year 7/1.jpg", "show/Year 8/1.jpg")
+    assert [entry.metadata["folder"] for entry in gather(["show"])] == ["Year 7", "Year 8"]
+
+
+def test_a_collection_has_ids_of_its_own():
+    put("a.jpg")
+    (usual,) = gather(["a.jpg"])
+    (named,) = gather(["a.jpg"], collection="open", audience="child", lane="backfill")
+    assert (named.collection, named.audience, named.lane) == ("open", "child", "backfill")
+    assert named.id != usual.id
+
+
+def test_a_link_chooses_among_files_of_one_name():
+    put("anna/sunset.jpg", "ben/sunset.jpg")
+    link = '"=HYPERLINK(""ben\\sunset.jpg"",""sunset.jpg"")"'
+    assert files(gather([catalogue("file,title", f"{link},Dusk")])) == ["ben/sunset.jpg"]

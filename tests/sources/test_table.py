@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from artjury.sources.table import read_table
+from artjury.sources.table import NotText, read_table
 from artjury_contracts.failures import BadItem
 
 CLEAN = 'file,title,artist\na.jpg,"Harbour, 5 a.m.; fog",Zoë Ibáñez\nb.jpg,€5 – “Città”,\n'  # noqa: RUF001
@@ -16,13 +16,13 @@ CELLS = [dict(row) for row in csv.DictReader(io.StringIO(CLEAN))]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, *names):
+    def read(content, *names, **options):
         path = tmp_path / "entries.csv"
         if isinstance(content, Workbook):
             content.save(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, *(names or ["file", "image"]))
+        return read_table(path, *(names or ["file", "image"]), **options)
 
     return read
 
@@ -73,7 +73,7 @@ def test_a_workbook_gives_what_its_cells_show_on_every_visible_sheet(read):
         book.create_sheet(name).append(["file"])
         book[name].append([f"{name}.jpg"])
     book["Withdrawn"].sheet_state = "hidden"
-    book.create_sheet("KeyValueStore").append(["Ring the framer"])
+    book.create_sheet("Notes").append(["Ring the framer"])
     first, second = read(book)
     assert list(first.cells.values()) == ["a.jpg", "007", "1984", "2027-03-01", "late"]
     assert (second.place, second.text("file")) == ("entries.csv, Late, row 2", "Late.jpg")
@@ -117,3 +117,62 @@ def test_a_row_with_too_many_cells_is_not_read_under_the_wrong_headers(read):
 def test_an_unreadable_table_is_named_with_the_cause(read, content, cause):
     with pytest.raises(BadItem, match=f"entries.csv: .*{cause}"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title", "line"),
+    [("cp1251", "Берег", 3), ("cp1252", "Été", 3), ("gbk", "风景画", 3), ("utf-16", "Été", 1)],
+)
+def test_an_encoding_is_named_and_never_guessed(read, encoding, title, line):
+    content = f"file,title\r\na.jpg,Fog\r\nb.jpg,{title}".encode(encoding)
+    with pytest.raises(
+        NotText, match=f"entries.csv: line {line} is not UTF-8.*CSV UTF-8.*--encoding"
+    ):
+        read(content)
+    assert read(content, encoding=encoding)[1].text("title") == title
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("klingon", "no known"), ("utf-32", "not utf-32")])
+def test_a_wrong_encoding_is_named(read, encoding, cause):
+    with pytest.raises(NotText, match=cause):
+        read(CLEAN, encoding=encoding)
+
+
+def test_only_a_column_that_is_not_read_may_hold_stray_bytes(read):
+    content = b"file,comment\na.jpg,6\xa1\xa2 Rich colours\n"
+    assert read(content, unread=["comment"])[0].cells == {"file": "a.jpg"}
+    with pytest.raises(NotText, match="line 3"):
+        read(content + b"\xe9t\xe9.jpg,Calm", unread=["comment"])
+
+
+def test_a_very_long_cell_is_read(read):
+    statement = "word, " * 100_000
+    assert read(f'file,statement\na.jpg,"{statement}"')[0].text("statement") == statement.strip()
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Total,,13,£90.00",
+        "TOTAL: 2 works,,,",
+        ",Average,6.5,EUR 45",
+        "Grand total,2 entries,13,n/a",
+        "2,Total,13,",
+        ",,13,90",
+    ],
+)
+def test_units_and_totals_are_left_out_and_named(read, summary):
+    said = []
+    lines = ["file,title,mark,price", ",,1-10,(GBP)", "a.jpg,Fog,6,40", "b.jpg,Sun,7,50", summary]
+    assert [row.text("file") for row in read("\n".join(lines), say=said.append)] == [
+        "a.jpg",
+        "b.jpg",
+    ]
+    assert [notice.split(":")[0][-5:] for notice in said] == ["row 2", "row 5"]
+
+
+@pytest.mark.parametrize(
+    "row", ["c.jpg,Total,1", "total,Sum of parts,1", ",Total eclipse,1", "12,Total,1"]
+)
+def test_a_work_is_not_taken_for_a_total(read, row):
+    assert len(read(f"file,title,mark\n10,Fog,6\n11,Sun,7\n{row}")) == 3

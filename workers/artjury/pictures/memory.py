@@ -11,13 +11,13 @@ MAX_BYTES = 4 * 2**30
 
 # At the decoder's peak, measured on RGB pictures. Most formats take the 4 of the picture itself.
 _BYTES_A_PIXEL = {
-    "JPEG": 3,
-    "MPO": 3,
+    "JPEG": 6,
+    "MPO": 6,
     "WEBP": 16,
-    "AVIF": 12,
-    "HEIF": 9,
+    "AVIF": 10,
+    "HEIF": 8,
     "JPEG2000": 20,
-    "JPEG XL": 16,
+    "JPEG XL": 8,
 }
 _CONTROL_GROUPS = (
     ("memory.max", "memory.stat", "anon"),

@@ -28,7 +28,6 @@ _BRADFORD = np.array(
 )
 _PAPER_WHITE = 203
 """In cd/m², by ITU-R BT.2408."""
-_KNEE = 0.75
 
 
 def tagged_to_srgb(picture: Image.Image, tags: ColourTags) -> Image.Image:
@@ -37,11 +36,12 @@ def tagged_to_srgb(picture: Image.Image, tags: ColourTags) -> Image.Image:
         # BT.2100's system gamma, for a display of 1,000 cd/m².
         luminance = light @ np.array([0.2627, 0.6780, 0.0593], np.float32)
         light *= 1000 / _PAPER_WHITE * luminance[..., None] ** 0.2
-    if tags.transfer in (PQ, HLG):
-        light = _with_highlights_compressed(light)
     primaries = _PRIMARIES.get(tags.primaries, _SRGB)
     matrix = np.linalg.solve(_to_adapted(_SRGB), _to_adapted(primaries)).astype(np.float32)
-    light = np.clip(light @ matrix.T, 0, 1)
+    light = light @ matrix.T
+    if tags.transfer in (PQ, HLG):
+        light = _with_highlights_compressed(light)
+    light = np.clip(light, 0, 1)
     encoded = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     return Image.fromarray(np.rint(255 * encoded).astype(np.uint8))
 
@@ -69,9 +69,10 @@ def _with_highlights_compressed(light: Values) -> Values:
     if (peak := float(np.quantile(brightest, 0.99))) <= 1:
         return light
     # Reinhard's curve with a white point, above the knee. It is a straight line at a peak of 1.
-    above, white = np.maximum(brightest - _KNEE, 0) / (1 - _KNEE), (peak - _KNEE) / (1 - _KNEE)
-    bent = _KNEE + (1 - _KNEE) * np.minimum(above * (1 + above / white**2) / (1 + above), 1)
-    compressed: Values = light * (bent / np.maximum(brightest, _KNEE))
+    knee = 0.75 / peak**0.5
+    above, white = np.maximum(brightest - knee, 0) / (1 - knee), (peak - knee) / (1 - knee)
+    bent = knee + (1 - knee) * np.minimum(above * (1 + above / white**2) / (1 + above), 1)
+    compressed: Values = light * (bent / np.maximum(brightest, knee))
     return compressed
 
 

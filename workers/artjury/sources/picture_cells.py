@@ -12,6 +12,8 @@ Exists = Callable[[str], bool]
 """Whether there is a picture of this name."""
 
 _ENDING = rf"\.(?:{'|'.join(sorted(ending[1:] for ending in ENDINGS))})"
+PICTURE_ENDING = re.compile(rf"\w{_ENDING}\b", re.IGNORECASE)
+"""A file's name anywhere in a text."""
 _HAS_ENDING = re.compile(rf"{_ENDING}(?:$|[?#])", re.IGNORECASE)
 # Airtable writes each attachment as `name (address)`.
 _ATTACHMENT = re.compile(r" \((https?://[^\s()]+)\)(?=,|$)")

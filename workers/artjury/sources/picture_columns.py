@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, takewhile
 
 from artjury.sources.notices import Say
-from artjury.sources.picture_cells import Exists, has_picture_ending, names_in
+from artjury.sources.picture_cells import PICTURE_ENDING, Exists, has_picture_ending, names_in
 from artjury.sources.places import is_address
 from artjury.sources.rows import Row, header_key
 from artjury.sources.table import FindHeader, Table, header_named
@@ -65,7 +65,7 @@ def _first_wide_row(top: list[list[str]]) -> int | None:
 
 
 def _names_picture(row: list[str]) -> bool:
-    return any("://" in cell or has_picture_ending(cell) for cell in row)
+    return any("://" in cell or PICTURE_ENDING.search(cell) for cell in row)
 
 
 def _is_picture(text: str) -> bool:

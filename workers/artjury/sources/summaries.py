@@ -49,8 +49,8 @@ def _is_totals(row: Row, keys: Collection[str], keys_are_numbers: bool) -> bool:
     if any(row.cells[key] and not _TOTAL.fullmatch(row.cells[key][:100].lower()) for key in keys):
         # A table in Excel counts its rows in its last column, whatever that holds.
         counted = all(row.cells[key].isdigit() or not row.cells[key] for key in keys)
-        first = next(cell for cell in row.cells.values() if cell)
-        if keys_are_numbers or not counted or not _TOTAL.fullmatch(first[:100].lower()):
+        labelled = any(_TOTAL.fullmatch(cell[:100].lower()) for cell in row.cells.values())
+        if keys_are_numbers or not counted or not labelled:
             return False
     texts = (cell for header, cell in row.cells.items() if header not in row.numbers)
     return all(
