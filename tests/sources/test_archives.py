@@ -44,7 +44,7 @@ def test_a_catalogue_inside_or_beside_a_zip_describes_its_pictures(tmp_path):
     assert "there is no file named" in outside.problem
     (beside := tmp_path / "own.csv").write_text("file,title\n1,Mist")
     (mist,) = gather([str(archive), str(beside)])
-    assert (mist.id, mist.metadata) == (fog.id, {"title": "Mist"})
+    assert (mist.id, mist.metadata) == (fog.id, {"folder": "show", "title": "Mist"})
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

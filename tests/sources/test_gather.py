@@ -75,7 +75,7 @@ def test_a_row_finds_its_picture_as_a_person_would(written, folders):
         written = written.replace("Desktop", "scans")
     (entry,) = gather([catalogue("File Name;Artist", f"{written};Zoë"), *folders])
     assert files([entry]) == ["scans/Anna/Été.JPG"]
-    assert (entry.metadata, entry.problem) == ({"artist": "Zoë"}, None)
+    assert (entry.metadata, entry.problem) == ({"folder": "Anna", "artist": "Zoë"}, None)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_bad_row_is_listed_with_its_metadata_and_never_given_anothers_picture(
     put("anna/1.jpg", "ben/1.jpg")
     bad, good = gather([catalogue("file,title,style", row, "ben/1.jpg,Sun")])
     assert bad.problem.startswith(f"entries.csv, row 2: {problem}")
-    assert (bad.metadata, good.problem) == ({"title": "Fog"}, None)
+    assert (bad.metadata["title"], good.problem) == ("Fog", None)
 
 
 def test_a_column_overrides_the_flag_which_fills_the_blanks():

@@ -105,8 +105,15 @@ def _row(entry: Entry, folder: Path, known: Finder | NameIndex[Path]) -> Upload:
         # Under the id that its picture will have, so that adding the file repairs the record.
         upload = upload_at(str(folder / (entry.name or entry.place)), describe(error))
     problem = entry.problem or upload.problem
-    given = {"metadata": entry.metadata, "style": entry.style, "category": entry.category}
+    picture = Path(upload.image)
+    apart = picture.is_absolute() and picture.parent != folder and not upload.problem
+    metadata = (_folder_of(picture) if apart else {}) | entry.metadata
+    given = {"metadata": metadata, "style": entry.style, "category": entry.category}
     return upload.model_copy(update=given | {"problem": problem and f"{entry.place}: {problem}"})
+
+
+def _folder_of(picture: Path) -> dict[str, str]:
+    return {"folder": picture.parent.name.encode(errors="replace").decode()}
 
 
 def _in_order(
@@ -143,18 +150,17 @@ def _pictures_in(folder: Path, used: Collection[Path], say: Say) -> Iterator[Upl
             else:
                 system_files.append(path.name)
         elif is_meant_as_picture(path):
-            name = path.parent.name.encode(errors="replace").decode()
-            yield upload_at(str(path)).model_copy(update={"metadata": {"folder": name}})
+            yield upload_at(str(path)).model_copy(update={"metadata": _folder_of(path)})
         elif not os.access(path, os.R_OK):
             yield upload_at(str(path), "it cannot be opened")
         elif path not in used:
-            say(f"Left out {path}: {_why_left_out(path)}.")
+            say(f"Left out {path}: {why_left_out(path)}.")
     if system_files:
         count, first = len(system_files), system_files[0]
         say(f"Left out {count} hidden or system file(s) in {folder}, such as {first}.")
 
 
-def _why_left_out(path: Path) -> str:
+def why_left_out(path: Path) -> str:
     if _is_catalogue(path):
         return "to use it as a catalogue, name it beside the folder"
     if is_archive(path):

@@ -12,6 +12,8 @@ from artjury.sources.rows import Row
 from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import MAX_METADATA_BYTES
 
+# With room for the name of the picture's folder.
+_MAX_BYTES = MAX_METADATA_BYTES - 512
 _OF_ONE_WORK = re.compile("title|medium|style|category|year|price|size|dimensions|description")
 
 
@@ -38,10 +40,10 @@ def _cells(row: Row, columns: list[str], own: str) -> Iterator[tuple[str, str]]:
 
 def _fitted(metadata: dict[str, str], place: str, say: Say) -> dict[str, str]:
     """A work is not lost for one very long cell."""
-    while (excess := len(to_json(metadata)) - MAX_METADATA_BYTES) > 0:
+    while (excess := len(to_json(metadata)) - _MAX_BYTES) > 0:
         header = max(metadata, key=lambda name: len(metadata[name]))
         if len(cell := metadata[header].encode()) < 1000:
-            raise BadItem(f"{place}: its cells hold over {MAX_METADATA_BYTES:,} bytes in all")
+            raise BadItem(f"{place}: its cells hold over {_MAX_BYTES:,} bytes in all")
         metadata[header] = cell[: max(len(cell) - excess, 999)].decode(errors="ignore")
         say(f"{place}: {header} is cut to its first {len(metadata[header]):,} characters.")
     return metadata
