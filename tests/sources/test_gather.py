@@ -136,7 +136,7 @@ def test_odd_names_are_works_and_each_picture_left_out_is_named():
     assert [notice.rpartition("/")[2] for notice in said] == [
         ".draft.jpg: it is hidden.",
         ".old: it is hidden.",
-        "layers.psd: its format is not read, so export it as JPEG, PNG or TIFF.",
+        "layers.psd: it is not a picture that can be read, so export it as JPEG, PNG or TIFF.",
     ]
 
 

@@ -1,13 +1,11 @@
 """From what was typed on the command line to uploads, with every file and row accounted for."""
 
 import os
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from artjury.pictures.endings import ENDINGS, UNREAD_ENDINGS
-from artjury.sources.addresses import id_in, without_secrets
 from artjury.sources.archives import is_archive
 from artjury.sources.catalogue import Entry, is_catalogue, read_entries
 from artjury.sources.folders import (
@@ -22,7 +20,7 @@ from artjury.sources.folders import (
 )
 from artjury.sources.names import NameIndex
 from artjury.sources.notices import Say, say_on_stderr
-from artjury.sources.places import is_address, upload_at
+from artjury.sources.places import is_address, told_apart, upload_at
 from artjury.sources.unpacked import Unpacked
 from artjury_contracts.categories import Category
 from artjury_contracts.failures import BadItem, describe
@@ -66,13 +64,13 @@ def gather(
     uploads = list(map(zips.shown, _in_order(places, rows, zips)))
     if not uploads:
         raise BadItem(f"No pictures were found in {', '.join(sources)}")
-    common = {"collection": collection, "audience": audience, "lane": lane}
+    common = {"audience": audience, "lane": lane}
     return [
         upload.model_copy(
             update=common
             | {"style": upload.style or style, "category": upload.category or category}
         )
-        for upload in _told_apart(uploads, collection, say)
+        for upload in told_apart(uploads, collection, say)
     ]
 
 
@@ -166,17 +164,5 @@ def why_left_out(path: Path) -> str:
     if is_archive(path):
         return "a ZIP inside a ZIP is not unpacked"
     if path.suffix.lower() in UNREAD_ENDINGS:
-        return "its format is not read, so export it as JPEG, PNG or TIFF"
+        return "it is not a picture that can be read, so export it as JPEG, PNG or TIFF"
     return "it is not a picture"
-
-
-def _told_apart(uploads: list[Upload], collection: str, say: Say) -> Iterator[Upload]:
-    """Two rows may name one picture. Under one id, the second would replace the first."""
-    times: Counter[str] = Counter()
-    for upload in uploads:
-        id = id_in(collection, upload.id)
-        times[id] += 1
-        if times[id] == 2:
-            shown = without_secrets(upload.source or upload.image)
-            say(f"More than one row names {shown}. Each row is kept.")
-        yield upload.model_copy(update={"id": id if times[id] == 1 else f"{id}-{times[id]}"})

@@ -3,9 +3,13 @@
 import hashlib
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath, PurePosixPath
 from urllib.parse import unquote
 
+from artjury.sources.addresses import id_in, without_secrets
+from artjury.sources.notices import Say
 from artjury_contracts.upload import Upload
 
 
@@ -26,6 +30,19 @@ def upload_at(place: str, problem: str | None = None) -> Upload:
     if shown != place:
         problem = "its name is too long or is not valid text: rename it"
     return Upload(id=default_id(place), image=shown, problem=problem)
+
+
+def told_apart(uploads: Iterable[Upload], collection: str, say: Say) -> Iterator[Upload]:
+    """With ids of this collection. Two rows may name one picture, and each stays a work."""
+    times: Counter[str] = Counter()
+    for upload in uploads:
+        id = id_in(collection, upload.id)
+        times[id] += 1
+        if times[id] == 2:
+            shown = without_secrets(upload.source or upload.image)
+            say(f"More than one row names {shown}. Each row is kept.")
+        id += f"-{times[id]}" if times[id] > 1 else ""
+        yield upload.model_copy(update={"id": id, "collection": collection})
 
 
 def is_under(path: PurePath, root: PurePath) -> bool:
