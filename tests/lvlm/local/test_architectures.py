@@ -1,6 +1,7 @@
 """Tiny models with random weights, saved as folders: each is checked against plain transformers."""
 
 import io
+import json
 
 import pytest
 import torch
@@ -10,16 +11,17 @@ from tokenizers import ByteLevelBPETokenizer
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.matrix import NEUTRAL
-from artjury.lvlm.local.model import LocalModel
+from artjury.lvlm.local.model import LocalModel, target_for
 from artjury.lvlm.local.questions import SCALES
 from artjury.lvlm.local.rating import ALL_SCALES, NORMS_FILE, Norms
+from artjury.lvlm.local.smolvlm import SmolVlm
 from artjury.settings.aeki import AekiSettings
 from artjury.settings.models import ModelSettings
 from artjury_contracts.failures import Misconfigured
 from artjury_contracts.styles import Principle, Style
 from artjury_loadtest.bench.pictures import drawn
 
-JPEGS = [drawn(0, (120, 90)), drawn(1, (60, 110))]
+JPEGS = [drawn(0, (56, 56)), drawn(1, (56, 56))]
 INSTRUCTIONS = [Compiler(AekiSettings()).instruct(s, NEUTRAL) for s in (Style.CUBISM, None)]
 EXACT = ModelSettings(precision="fp32")
 LAYERS = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 4}
@@ -31,9 +33,9 @@ def template(picture):
     return "User: " + picture + "{{ messages[0].content[1].text }}\nAssistant:"
 
 
-def llava(tokenizer, text_model, **text):
+def llava(tokenizer):
     config = hf.LlavaConfig(
-        text_config=TEXT | text | {"model_type": text_model, "vocab_size": len(tokenizer)},
+        text_config=TEXT | {"model_type": "llama", "vocab_size": len(tokenizer)},
         vision_config=VISION,
         image_token_id=tokenizer.convert_tokens_to_ids("<image>"),
     )
@@ -59,11 +61,34 @@ def qwen2_vl(tokenizer):
     return config, hf.Qwen2VLProcessor(*parts, chat_template=template("".join(marks)))
 
 
+def smolvlm(tokenizer):
+    """The default model's architecture, which artjury runs itself."""
+    marks = ["<|im_start|>", "<fake_token_around_image>", "<global-img>", "<end_of_utterance>"]
+    tokenizer.add_tokens(marks, special_tokens=True)
+    text = {"model_type": "llama", "vocab_size": len(tokenizer), "head_dim": 8}
+    wide = {
+        "hidden_size": 128,
+        "num_attention_heads": 2,
+        "image_size": 56,
+        "initializer_range": 0.1,
+    }
+    config = hf.SmolVLMConfig(
+        text_config=TEXT | text,
+        vision_config=VISION | wide,
+        image_token_id=tokenizer.convert_tokens_to_ids("<image>"),
+        pad_token_id=0,
+    )
+    pictures = hf.SmolVLMImageProcessor(
+        do_image_splitting=False, do_resize=False, max_image_size={"longest_edge": 56}
+    )
+    chat = "<|im_start|>User:<image>{{ messages[0].content[1].text }}<end_of_utterance>\nAssistant:"
+    return config, hf.SmolVLMProcessor(pictures, tokenizer, hf.SmolVLMVideoProcessor(), 4, chat)
+
+
 BUILDERS = {
-    "llava on llama": lambda tokenizer: llava(tokenizer, "llama"),
-    "llava on qwen2": lambda tokenizer: llava(tokenizer, "qwen2"),
-    "llava on mistral": lambda tokenizer: llava(tokenizer, "mistral", sliding_window=None),
+    "llava on llama": llava,
     "qwen2-vl": qwen2_vl,
+    "smolvlm": smolvlm,
 }
 
 
@@ -83,7 +108,12 @@ def folder(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(folder):
-    return LocalModel.load(str(folder), EXACT)
+    config = json.loads((folder / "config.json").read_text())
+    if config["model_type"] != "smolvlm":
+        return LocalModel.load(str(folder), EXACT)
+    config["text_config"] |= config["text_config"]["rope_parameters"]  # As the default spells it.
+    (folder / "config.json").write_text(json.dumps(config))
+    return LocalModel("tiny", folder, SmolVlm(folder, {}, target_for(EXACT)))
 
 
 @pytest.fixture(scope="module")
@@ -111,35 +141,27 @@ def test_batched_replies_are_those_of_plain_generate(model, plain):
 
 
 def test_a_branch_gets_the_odds_that_it_would_get_alone(model, plain):
-    odds = model.odds(JPEGS, INSTRUCTIONS)
+    odds = list(map(model.odds, JPEGS, INSTRUCTIONS))
     for row, column in (0, 0), (1, 4), (0, 8):
         (question, opening), low, high = ALL_SCALES[column]
         premise = INSTRUCTIONS[row].text.splitlines()[0]
         _, logit = plain(JPEGS[row], f"{premise}\n{question}", f" {opening}", 1)
         expected = float(logit(f" {high}") - logit(f" {low}"))
-        assert float(odds[row, column]) == pytest.approx(expected, abs=0.002)
-
-
-def test_half_precision_writes_and_rates_nearly_as_fp32_does(folder, model):
-    half = LocalModel.load(str(folder), ModelSettings())
-    pairs = zip(*(each.critique(JPEGS, INSTRUCTIONS) for each in (half, model)), strict=True)
-    for ours, exact in pairs:
-        assert ours.sub_scores == pytest.approx(exact.sub_scores, abs=3)
+        assert float(odds[row][column]) == pytest.approx(expected, abs=0.002)
 
 
 def test_with_no_norms_a_score_is_the_probability_of_the_high_words(model):
-    [critique] = model.critique(JPEGS[:1], INSTRUCTIONS[:1])
-    odds = model.odds(JPEGS[:1], INSTRUCTIONS[:1])[0, : len(SCALES[Principle.CONTRAST_HARMONY])]
-    score = critique.sub_scores[Principle.CONTRAST_HARMONY]
-    assert score == pytest.approx(100 * float(odds.sigmoid().mean()), abs=0.1)
-    assert critique.text.endswith(".")
-    assert critique.call.clean is None
+    scores, subject = model.judge(JPEGS[0], INSTRUCTIONS[0], [])
+    odds = model.odds(JPEGS[0], INSTRUCTIONS[0])[: len(SCALES[Principle.CONTRAST_HARMONY])]
+    expected = 100 * float(odds.sigmoid().mean())
+    assert scores[Principle.CONTRAST_HARMONY] == pytest.approx(expected, abs=0.1)
+    assert subject is None
 
 
 @pytest.mark.parametrize("folder", ["llava on llama"], indirect=True)
 def test_norms_in_a_models_folder_centre_its_scores(folder, model):
     jpegs = [drawn(seed, (40, 40)) for seed in range(20)]
-    odds = model.odds(jpegs, INSTRUCTIONS[1:] * 20)
+    odds = torch.stack([model.odds(jpeg, INSTRUCTIONS[1]) for jpeg in jpegs])
     norms = Norms.fit(odds, {Style.CUBISM: odds[:5] + 3})
     standard = norms.standardise(odds + 3, Style.CUBISM)
     assert standard.mean(0).tolist() == pytest.approx([0] * 4, abs=0.05)

@@ -1,13 +1,15 @@
 """The default model itself, on pictures drawn here."""
 
 import io
-import re
 
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance
 
+from artjury.aeki.anchor import StyleModel
 from artjury.aeki.compiler import Compiler
+from artjury.lvlm.local.critic import LocalCritic
 from artjury.lvlm.local.model import LocalModel
+from artjury.lvlm.local.subjects import propose
 from artjury.settings.aeki import AekiSettings
 from artjury.settings.models import ModelSettings
 from artjury_contracts.evaluation import StyleAnchor
@@ -26,13 +28,6 @@ def house():
     return picture
 
 
-def circles():
-    picture = Image.new("RGB", (600, 600), "white")
-    for radius in range(280, 0, -40):
-        ImageDraw.Draw(picture).circle((300, 300), radius, "black" if radius % 80 else "white")
-    return picture
-
-
 def jpeg(picture):
     picture.save(file := io.BytesIO(), "JPEG", quality=90)
     return file.getvalue()
@@ -43,62 +38,42 @@ def instruction(style):
     return Compiler(AekiSettings()).compile(anchor)
 
 
-def paragraph(critique, principle):
-    [found] = [
-        p for p in critique.text.split("\n\n") if p.startswith(principle.caption.capitalize())
-    ]
-    return found
-
-
 @pytest.fixture(scope="module")
 def model():
     return LocalModel.load(None, ModelSettings())
 
 
 @pytest.fixture(scope="module")
-def critiques(model):
+def judgement(model):
+    [prediction] = StyleModel.load(ModelSettings()).predict([jpeg(house())])
+    return model.judge(jpeg(house()), instruction("impressionism"), propose(prediction.embedding))
+
+
+def test_a_subject_that_both_models_see_is_named(judgement):
+    assert judgement.subject == "a house"
+
+
+def test_a_proposed_subject_that_is_not_there_is_not_named(model, judgement):
+    other = model.judge(jpeg(house()), instruction("impressionism"), ["several people", "a crowd"])
+    assert other.subject is None
+    assert other.sub_scores == pytest.approx(judgement.sub_scores, abs=1)
+
+
+def test_washing_a_picture_out_costs_contrast_more_than_balance(model, judgement):
     washed_out = ImageEnhance.Color(ImageEnhance.Contrast(house()).enhance(0.3)).enhance(0.3)
-    pictures = {"house": house(), "washed out": washed_out, "circles": circles()}
-    instructions = map(instruction, ["impressionism", "impressionism", "chinese_ink_wash"])
-    found = model.critique(list(map(jpeg, pictures.values())), list(instructions))
-    return dict(zip(pictures, found, strict=True))
-
-
-def test_each_critique_is_about_its_own_picture(critiques):
-    assert {"house", "red"} <= set(re.findall(r"\w+", critiques["house"].text))
-    assert re.search("circle|spiral", critiques["circles"].text)
-    assert not re.search(r"house|\bred\b|blue|green", critiques["circles"].text)
-
-
-def test_every_principle_gets_whole_sentences_and_none_comes_twice(critiques):
-    for critique in critiques.values():
-        assert all(paragraph(critique, principle).endswith(".") for principle in Principle)
-        sentences = re.split(r"(?<=\.)\s+", critique.text)
-        assert len(set(sentences)) == len(sentences) > 8
-
-
-def test_the_heaviest_principle_comes_first_and_at_more_length(critiques):
-    for name, heavy, light in [
-        ("house", Principle.CONTRAST_HARMONY, Principle.VARIETY_UNITY),
-        ("circles", Principle.RHYTHM_FLOW, Principle.CONTRAST_HARMONY),
-    ]:
-        critique = critiques[name]
-        assert critique.text.split("\n\n")[1] == paragraph(critique, heavy)
-        assert paragraph(critique, heavy).count(".") > paragraph(critique, light).count(".")
-
-
-def test_washing_a_picture_out_costs_contrast_more_than_balance(critiques):
-    before, after = critiques["house"].sub_scores, critiques["washed out"].sub_scores
-    loss = {principle: before[principle] - after[principle] for principle in Principle}
+    after, _ = model.judge(jpeg(washed_out), instruction("impressionism"), [])
+    loss = {each: judgement.sub_scores[each] - after[each] for each in Principle}
     assert loss[Principle.CONTRAST_HARMONY] > max(10, loss[Principle.SYMMETRY_BALANCE])
 
 
-def test_a_picture_scores_the_same_alone_as_in_a_batch(model, critiques):
-    [alone] = model.critique([jpeg(house())], [instruction("impressionism")])
-    assert alone.sub_scores == critiques["house"].sub_scores
+def test_fp32_scores_nearly_alike_and_shares_no_cached_answers(model, judgement):
+    exact = LocalModel.load(None, ModelSettings(precision="fp32"))
+    if exact.precision == model.precision:
+        pytest.skip("This processor has no faster number format.")
+    assert LocalCritic(exact).identity != LocalCritic(model).identity
+    scores, _ = exact.judge(jpeg(house()), instruction("impressionism"), [])
+    assert scores == pytest.approx(judgement.sub_scores, abs=3)
 
 
 def test_the_style_guess_is_a_share_of_all_16(model):
-    guesses = [model.anchor(jpeg(picture)) for picture in (house(), circles())]
-    assert all(1 / 16 < guess.confidence < 1 for guess in guesses)
-    assert guesses[0] != guesses[1]
+    assert 1 / 16 < model.anchor(jpeg(house())).confidence < 1

@@ -22,7 +22,9 @@ class Strip(NamedTuple):
 
 def is_monochrome(evidence: Evidence) -> bool:
     """Greys, or the tones of one tint such as sepia."""
-    return evidence.color.variety < 4.5 and evidence.color.peak_chroma < evidence.color.chroma + 9
+    colour = evidence.color
+    strongest = max(colour.peak_chroma, *(each.chroma for each in colour.named))
+    return colour.variety < 4.5 and strongest < colour.chroma + 10
 
 
 def is_on_bare_ground(evidence: Evidence) -> bool:
@@ -70,6 +72,6 @@ def warm_and_cool(evidence: Evidence) -> tuple[NamedColor, NamedColor] | None:
             return plain[first], plain[second]
     warm, cool = (
         next((c for c in plain.values() if c.name in names and c.chroma > least), None)
-        for names, least in ((WARM, 19), (COOL, 12))
+        for names, least in ((WARM, 22), (COOL, 12))
     )
     return (warm, cool) if warm and cool else None

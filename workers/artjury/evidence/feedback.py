@@ -1,6 +1,5 @@
 """One strength and one next step. They rest on the evidence, so every provider has them."""
 
-from artjury.evidence.features import is_on_bare_ground
 from artjury.evidence.next_steps import next_steps
 from artjury.evidence.references import Comparison
 from artjury.evidence.strengths import Candidate, strengths
@@ -10,6 +9,7 @@ from artjury_contracts.styles import Principle, Style
 from artjury_contracts.upload import Audience
 
 SOURCE = "Chosen by rule from measurements of the picture. No model wrote it."
+_PAPER_KEY, _PAPER_SHARE = 55, 0.45
 SOUND = 60
 """A sub-score below this is called modest, so its principle is not praised."""
 
@@ -50,8 +50,10 @@ def feedback_for(evaluation: Evaluation, audience: Audience) -> Feedback | None:
 def _is_drawing(evaluation: Evaluation, evidence: Evidence) -> bool:
     """Pencil, charcoal or ink, in which to do without colour is a choice."""
     style, scored = evaluation.style, evaluation.aansps
-    if style and style.label is Style.CHINESE_INK_WASH:
+    category = scored.category if scored else ""
+    if category.startswith("chinese") or (style and style.label is Style.CHINESE_INK_WASH):
         return True
-    if scored and scored.category.startswith(("sketch", "chinese")):
-        return True
-    return is_on_bare_ground(evidence)
+    if scored and category.startswith("sketch"):
+        # The model takes a third of grey paintings for sketches, but they lack paper's lightness.
+        return scored.category_chosen_by == "upload" or evidence.tone.key > _PAPER_KEY
+    return evidence.color.ground > _PAPER_SHARE

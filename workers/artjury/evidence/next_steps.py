@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from artjury.evidence import features
 from artjury.evidence.references import Comparison
 from artjury.evidence.strengths import Candidate
-from artjury.evidence.wording import NEUTRALS, choose, side, where
+from artjury.evidence.wording import NEUTRALS, choose, side, strongest_colour, where
 
 _EXPERIMENT = 0.7
 
 
 def next_steps(comparison: Comparison, *, colourless_by_choice: bool) -> list[Candidate]:
-    finders = [_tone, _balance, _rhythm, _detail] + [_colour] * (not colourless_by_choice)
+    finders = [_tone, _balance, _focus, _rhythm, _detail] + [_colour] * (not colourless_by_choice)
     return [candidate for find in finders for candidate in find(comparison)]
 
 
@@ -58,6 +58,8 @@ def _colour(comparison: Comparison) -> Iterator[Candidate]:
     evidence = comparison.evidence
     colour, at = evidence.color, where(evidence.balance.focus)
     merit = 0.85 * comparison.shortfall("peak_chroma") + 0.25 * comparison.shortfall("variety")
+    # Haze and darkness weaken the colours with the tones, and then the tones come first.
+    merit -= 0.7 * max(comparison.shortfall("range") - 0.6, 0)
     hued = [each for each in colour.named if each.name not in NEUTRALS and each.share > 0.15]
     accent = "blue" if colour.warm > 2 * colour.cool + 0.1 else "orange"
     if colour.peak_chroma > 45:
@@ -95,7 +97,21 @@ def _balance(comparison: Comparison) -> Iterator[Candidate]:
     child = (
         f"There is more to see on the {full} of your picture. What could you add on the {empty}?"
     )
-    yield Candidate("balance", 0.68 * abs(lean), adult, child)
+    yield Candidate("balance", 0.62 * abs(lean), adult, child)
+
+
+def _focus(comparison: Comparison) -> Iterator[Candidate]:
+    evidence = comparison.evidence
+    at = where(evidence.balance.focus)
+    if evidence.balance.focus_lead < 0.06 and evidence.detail.busyness > 0.35:
+        yield Candidate(
+            "balance",
+            _EXPERIMENT - 2 * evidence.balance.focus_lead,
+            f"Several places have about equal contrast. To make one lead, put your darkest dark "
+            f"against your lightest light {at}, and soften the edges of its nearest rival.",
+            "Choose the most important thing in your picture. Give it a bold outline, so that "
+            "everyone looks there first.",
+        )
 
 
 def _rhythm(comparison: Comparison) -> Iterator[Candidate]:
@@ -105,10 +121,19 @@ def _rhythm(comparison: Comparison) -> Iterator[Candidate]:
     if direction := features.direction(evidence):
         yield Candidate(
             "rhythm",
-            merit + 0.2,
-            f"The leading lines are {direction}. Try one clear {against[direction]} accent {at}: "
+            merit + 0.1,
+            f"Many of the edges are {direction}. Try one clear {against[direction]} accent {at}: "
             "a single line against the flow makes the eye stop there.",
             f"Lots of your lines go the same way. Try a wavy or zigzag line {at} as a surprise.",
+        )
+    elif (accent := strongest_colour(evidence)) and accent.share < 0.3:
+        yield Candidate(
+            "rhythm",
+            _EXPERIMENT - merit / 2,
+            f"Use the {accent.name} to steer the eye. Add three small touches of it, unevenly "
+            f"spaced, along a curve that runs from one edge to the shapes {at}.",
+            f"Add three little spots of {accent.name}, like stepping stones that lead to the part "
+            f"{at}.",
         )
     else:
         yield Candidate(
@@ -128,17 +153,17 @@ def _detail(comparison: Comparison) -> Iterator[Candidate]:
     if detail.busyness > 0.45 and detail.quiet < 0.08:
         yield Candidate(
             "detail",
-            _EXPERIMENT * comparison.percentile("busyness") + 0.1,
+            _EXPERIMENT * comparison.percentile("busyness"),
             f"Nearly every part is active. Keep the crispest marks {at}, and merge the small "
             f"shapes along {strip.words} into one calmer area, so that the eye can rest.",
             "Your picture is full of things to see. Next time, keep one calm space around your "
             "favourite part, so that everyone spots it first.",
         )
-    elif detail.quiet > 0.3:
+    elif detail.quiet > 0.2:
         yield Candidate(
             "detail",
-            _EXPERIMENT * comparison.percentile("quiet"),
-            f"Large areas are plain. Keep them so, and take one small passage {at} further, with "
-            "finer marks or a change of texture, to reward a closer look.",
+            _EXPERIMENT * comparison.percentile("quiet") + 0.05,
+            f"Keep the quiet areas as they are, and work up one small passage {at}, with finer "
+            "marks or a change of texture, to reward a closer look.",
             f"Choose one part {at} and add tiny details to it, like dots, stripes or a pattern.",
         )

@@ -29,7 +29,7 @@ _UNUSUAL = {
     },
     Principle.RHYTHM_FLOW: {"direction": (None, "One direction rules more firmly")},
     Principle.SYMMETRY_BALANCE: {"lean": (None, "The weight sits further off centre")},
-    Principle.VARIETY_UNITY: {"busyness": ("The surface is sparer", "The surface is busier")},
+    Principle.VARIETY_UNITY: {"busyness": (None, "The surface is busier")},
 }
 
 
@@ -53,6 +53,8 @@ def observations(principle: Principle, comparison: Comparison, compared: bool) -
 def _unusual(principle: Principle, comparison: Comparison) -> Iterator[str]:
     of = f" for {comparison.style.caption}" if comparison.style else ""
     for figure, (low, high) in _UNUSUAL[principle].items():
+        if figure == "peak_chroma" and features.is_monochrome(comparison.evidence):
+            continue
         percentile = comparison.percentile(figure)
         if claim := low if percentile < 0.1 else high if percentile > 0.9 else None:
             yield f"{claim} than in most of the reference paintings{of}."
@@ -67,7 +69,16 @@ def _colour(evidence: Evidence) -> Iterator[str]:
             f"With little besides {names}, everything rests on light and dark.",
         )
         return
-    if sum(each.share for each in main) > 0.62:
+    marks = [shade(each) for each in colour.named if each.tone < 66 or each.chroma > 30]
+    if features.is_on_bare_ground(evidence) and marks:
+        yield say(
+            f"On a pale ground, the colours include {listed(marks[:3])}.",
+            f"Against the pale ground, the work uses {listed(marks[:3])}.",
+        )
+    elif len(main) == 1:
+        others = listed([each.name for each in colour.named[1:3]] or ["little else"])
+        yield f"The commonest colour is {main[0].name}, with {others} beside it."
+    elif sum(each.share for each in main) > 0.62:
         yield say(
             f"The palette rests on {names}.",
             f"Most of the surface is given to {names}.",
@@ -102,7 +113,7 @@ def _tone(evidence: Evidence) -> Iterator[str]:
     say, tone = partial(choose, evidence), evidence.tone
     if features.is_on_bare_ground(evidence):
         yield say(
-            "A light ground takes up much of the picture, and the darker marks read against it.",
+            "Much of the picture is light, and the darker marks read against it.",
             "Large areas stay light, so every darker mark counts.",
         )
     elif tone.key < 32:
@@ -157,12 +168,25 @@ def _rhythm(evidence: Evidence) -> Iterator[str]:
             )
         case _ if slanting < 0.24 and min(lines.horizontal, lines.vertical) > 0.28:
             yield "Upright and level edges both appear, and give the design a firm frame."
-        case _ if slanting > 0.38:
+        case _ if slanting > 0.38 and evidence.detail.busyness > 0.2:
             yield say(
                 "The edges run in many directions, so the eye keeps turning.",
                 "Slanting edges mix with upright and level ones, and keep the eye moving.",
                 "The lines change direction often, instead of following a single track.",
             )
+        case _ if max(lines.horizontal, lines.vertical) < 0.4:
+            yield "No single direction governs the lines."
+    darks, lights = evidence.tone.darks, evidence.tone.lights
+    if abs(darks.y - lights.y) > 0.3 and evidence.tone.contrast > 11:
+        towards = "upwards" if lights.y < darks.y else "downwards"
+        yield say(
+            f"The shift from darker to lighter passages leads {towards}.",
+            f"Reading from the darks to the lights takes the eye {towards}.",
+        )
+    if evidence.detail.busyness > 0.56:
+        yield say("Shapes follow each other quickly, at a brisk pace.", "The tempo is lively.")
+    elif evidence.detail.quiet > 0.4:
+        yield say("Stretches of calm slow the pace.", "Open stretches act as pauses.")
     if lines.repetition > 0.2:
         yield say("Similar marks recur, and set up a beat.", "Repeated shapes give it a pulse.")
 
@@ -192,11 +216,11 @@ def _balance(evidence: Evidence) -> Iterator[str]:
             "Neither side clearly outweighs the other.",
             "The masses settle around the middle, without tipping to one side.",
         )
-    if balance.weight.y > 0.585 and evidence.detail.place.y > 0.56:
+    if balance.weight.y > 0.585 and min(evidence.detail.place.y, balance.focus.y) > 0.56:
         yield say("The interest sits low, which grounds it.", "The lower half holds more to see.")
-    elif balance.weight.y < 0.415 and evidence.detail.place.y < 0.44:
+    elif balance.weight.y < 0.415 and max(evidence.detail.place.y, balance.focus.y) < 0.44:
         yield say("The interest sits high in the frame.", "The upper half holds more to see.")
-    if balance.focus_lead < 0.07 and balance.weight.spread > 0.37:
+    if balance.focus_lead < 0.07 and evidence.detail.busyness > 0.52:
         yield "Contrast is spread over several places instead of one."
 
 
@@ -221,10 +245,15 @@ def _detail(evidence: Evidence) -> Iterator[str]:
             f"The detail is densest {where(detail.place)}.",
             f"Detail gathers {where(detail.place)}, and thins out away from there.",
         )
-    elif strip.detail < 0.55:
+    elif strip.detail < 0.5:
         yield say(
             f"It grows calmer towards {strip.words}.",
             f"There is less detail along {strip.words} than elsewhere.",
+        )
+    elif max(detail.columns + detail.rows) < 1.22 and strip.detail > 0.8:
+        yield say(
+            "Texture is spread over the whole, and helps to hold it together.",
+            "A similar level of handling runs through it, from the middle to the edges.",
         )
     largest = evidence.color.named[0]
     if largest.share > 0.3 and largest.place.spread > 0.37 and largest.chroma > 12:

@@ -29,7 +29,7 @@ def _tone(comparison: Comparison) -> Iterator[Candidate]:
     if tone.lightest - tone.darkest > 65 and tone.contrast > 17:
         yield Candidate(
             "tone",
-            comparison.percentile("contrast"),
+            comparison.percentile("contrast") - 0.15,
             "The darks and lights are well apart, so the main shapes read from across a room.",
             "Your dark parts and light parts are really different, so your shapes are easy to see.",
         )

@@ -7,7 +7,7 @@ from artjury_contracts.evidence import Evidence, NamedColor, Place
 
 NEUTRALS = frozenset({"black", "white", "grey"})
 EARTHS = frozenset({"brown", "beige", "cream", "ochre", "olive"})
-WARM = frozenset({"red", "orange", "yellow", "pink", "ochre", "brown", "beige"})
+WARM = frozenset({"red", "orange", "yellow", "pink", "ochre", "brown"})
 COOL = frozenset({"blue", "blue-green", "green"})
 
 _SLIGHTLY, _CLEARLY = 0.07, 0.16

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Protocol
@@ -10,19 +10,19 @@ from typing import Protocol
 import aiohttp
 
 from artjury.lvlm.answer import STYLE_PROMPT
-from artjury.lvlm.cache import Answer, Cache
+from artjury.lvlm.cache import Answer, Cache, Fill
 from artjury.lvlm.hosted.client import Client
 from artjury.lvlm.hosted.critic import HostedCritic
 from artjury.lvlm.hosted.spending import Spending
 from artjury.lvlm.hosted.wire import Json, Refused
-from artjury.lvlm.local.critic import LocalCritic
+from artjury.lvlm.local.critic import LocalCritic, Observed
 from artjury.settings.lvlm import LvlmSettings
 from artjury.settings.models import ModelSettings
 from artjury.storage.store import KeyValueStore
 from artjury_contracts.evaluation import StyleGuess
 from artjury_contracts.messages import Critique, Instruction
 
-__all__ = ["Critic", "Refused", "critique_key", "open_critic"]
+__all__ = ["Critic", "Observed", "Refused", "critique_key", "open_critic"]
 
 
 class Lvlm(Protocol):
@@ -41,7 +41,8 @@ class Lvlm(Protocol):
     async def probe(self) -> None: ...
 
 
-Asking = Callable[[Lvlm, Answer], Awaitable[None]]
+Asking = Callable[[Lvlm], tuple[list[object], Fill]]
+"""The question as the cache knows it, and how this LVLM answers it."""
 
 
 class Critic:
@@ -50,23 +51,25 @@ class Critic:
     def __init__(self, lvlms: Sequence[Lvlm], cache: Cache) -> None:
         self._lvlms, self._cache = lvlms, cache
 
-    async def critique(self, jpeg: bytes, instruction: Instruction) -> Critique:
+    async def critique(
+        self, jpeg: bytes, instruction: Instruction, observed: Observed | None = None
+    ) -> Critique:
         """Raises `Refused` if the provider and its fallback both refuse the picture."""
-        provider, answer = await self._consult(
-            self._lvlms,
-            jpeg,
-            _critique_question(instruction),
-            lambda lvlm, answer: lvlm.critique(jpeg, instruction, answer),
-        )
+
+        def asking(lvlm: Lvlm) -> tuple[list[object], Fill]:
+            question = _critique_question(instruction)
+            if observed and isinstance(lvlm, LocalCritic):
+                question += observed.subjects
+                return question, partial(lvlm.critique, jpeg, instruction, observed=observed)
+            return question, partial(lvlm.critique, jpeg, instruction)
+
+        provider, answer = await self._consult(self._lvlms, jpeg, asking)
         return Critique(**_value(answer), provider=provider, model=answer.model, call=answer.call)
 
     async def anchor(self, jpeg: bytes) -> tuple[StyleGuess | None, str]:
         """The guess and the model. There is no guess after an invalid label or a refusal."""
         _, answer = await self._consult(
-            self._lvlms,
-            jpeg,
-            ["anchor", STYLE_PROMPT],
-            lambda lvlm, answer: lvlm.anchor(jpeg, answer),
+            self._lvlms, jpeg, lambda lvlm: (["anchor", STYLE_PROMPT], partial(lvlm.anchor, jpeg))
         )
         return StyleGuess(**answer.value) if answer.value else None, answer.model
 
@@ -75,8 +78,7 @@ class Critic:
         _, answer = await self._consult(
             self._lvlms[:1],
             jpeg,
-            ["ask", prompt, schema],
-            lambda lvlm, answer: lvlm.ask(jpeg, prompt, schema, answer),
+            lambda lvlm: (["ask", prompt, schema], partial(lvlm.ask, jpeg, prompt, schema)),
         )
         return str(_value(answer)["text"])
 
@@ -86,12 +88,13 @@ class Critic:
             await lvlm.probe()
 
     async def _consult(
-        self, lvlms: Sequence[Lvlm], jpeg: bytes, question: list[object], asking: Asking
+        self, lvlms: Sequence[Lvlm], jpeg: bytes, asking: Asking
     ) -> tuple[str, Answer]:
         rendition = hashlib.sha256(jpeg).hexdigest()
         for lvlm in lvlms:
+            question, fill = asking(lvlm)
             key = _key(rendition, question, lvlm.provider, lvlm.identity)
-            answer = await self._cache.once(key, rendition, partial(asking, lvlm))
+            answer = await self._cache.once(key, rendition, fill)
             if answer.state == "answered":
                 break
         return lvlm.provider, answer

@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.confidence import guessed
-from artjury.lvlm.critic import Critic, Refused, open_critic
+from artjury.lvlm.critic import Critic, Observed, Refused, open_critic
+from artjury.lvlm.local.subjects import propose
 from artjury.runtime.stage import Outputs, Stage
 from artjury.stages.resources import Resources
 from artjury_contracts.evaluation import Error
@@ -35,11 +36,15 @@ def stage(resources: Resources, critic: Critic) -> Stage[Prompted]:
         return message.model_copy(update={"style": style, "instruction": instruction})
 
     async def handle(message: Prompted) -> Outputs:
+        if message.keep_critique:
+            return await _skip(message)
         jpeg = await resources.images.rendition(message.image.sha256)
         try:
             if compiler and message.style.chosen_by != "upload":
                 message = await anchored_by_lvlm(message, jpeg, compiler)
-            return [_half(message, await critic.critique(jpeg, message.instruction))]
+            subjects = propose(message.embedding)
+            observed = Observed(message.evidence, subjects, message.readership.audience)
+            return [_half(message, await critic.critique(jpeg, message.instruction, observed))]
         except Refused as refusal:
             # An outcome, not a fault: asking again would be refused again.
             error = Error(stage="critique", kind="refused", cause=describe(refusal))

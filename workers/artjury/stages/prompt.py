@@ -24,6 +24,7 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
                 readership=message.readership,
                 embedding=message.embedding,
                 evidence=message.evidence,
+                keep_critique=message.keep_critique,
             )
         ]
 

@@ -1,5 +1,6 @@
 """Fits the norms that put a local model's ratings on a usable scale."""
 
+import torch
 from torch import Tensor
 
 from artjury.aeki.compiler import Compiler
@@ -24,7 +25,8 @@ def fit_norms(works: list[StudiedWork], settings: Settings) -> Norms:
     model = LocalModel.load(settings.lvlm.model, settings.models)
 
     def odds(style: Style | None, count: int) -> Tensor:
-        return model.odds(jpegs[:count], [compiler.instruct(style, NEUTRAL)] * count)
+        instruction = compiler.instruct(style, NEUTRAL)
+        return torch.stack([model.odds(jpeg, instruction) for jpeg in jpegs[:count]])
 
     anchored = {style: odds(style, _UNDER_EACH_STYLE) for style in Style}
     return Norms.fit(odds(None, len(jpegs)), anchored)

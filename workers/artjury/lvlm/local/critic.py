@@ -1,30 +1,54 @@
-"""The local model as the critic sees it: batched, and behind the other models in the queue."""
+"""The local critic: the model's judgement, put into words from the evidence."""
 
 import asyncio
-from typing import TYPE_CHECKING, Self
+import hashlib
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
 
+from artjury import evidence
+from artjury.evidence.measure import measure
 from artjury.lvlm.cache import Answer
 from artjury.lvlm.hosted.wire import Json
+from artjury.lvlm.local import outline
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.batching import Batcher
 from artjury.runtime.metrics import LVLM_CALLS
 from artjury.settings.models import ModelSettings
 from artjury.vision.compute import run_in_background
-from artjury_contracts.messages import Critique, Instruction
+from artjury_contracts.evaluation import Call
+from artjury_contracts.evidence import Evidence
+from artjury_contracts.messages import Instruction
+from artjury_contracts.upload import Audience
 
 if TYPE_CHECKING:
-    from artjury.lvlm.local.model import LocalModel
+    from artjury.lvlm.local.model import Judgement, LocalModel
 
 _BATCH = 8
 _REPLY_TOKENS = 160
 
 
-def _download(name: str | None) -> "type[LocalModel]":
-    from artjury.lvlm.local.model import DEFAULT_MODEL, LocalModel  # This imports torch.
-    from artjury.vision.downloads import fetch
+class Observed(NamedTuple):
+    """What earlier stages found. A hosted critic is told none of it."""
 
-    fetch(name or DEFAULT_MODEL)
-    return LocalModel
+    evidence: Evidence | None = None
+    subjects: Sequence[str] = ()
+    audience: Audience = "curator"
+
+
+def _load(name: str | None, settings: ModelSettings) -> "LocalModel":
+    from artjury.lvlm.local.model import LocalModel  # This imports torch.
+
+    return LocalModel.load(name, settings)
+
+
+def _writing_rules() -> str:
+    """A digest of all that turns figures into words, so that no edit can leave stale answers."""
+    folder = Path(evidence.__file__).parent
+    files = [Path(outline.__file__), *sorted(folder.glob("*.py")), folder / "references.json"]
+    text = "".join(path.read_text("utf-8") for path in files)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 class LocalCritic:
@@ -32,19 +56,36 @@ class LocalCritic:
 
     def __init__(self, model: "LocalModel") -> None:
         self._model = model
-        self.identity: Json = {"model": model.name, "version": model.version}
-        self._critique = Batcher("critique", self._critique_many, _BATCH)
+        self.identity: Json = {
+            "model": model.name,
+            "version": model.version,
+            "precision": model.precision,
+            "writing": _writing_rules(),
+        }
         self._ask = Batcher("critique", self._ask_many, _BATCH)
 
     @classmethod
     async def load(cls, name: str | None, settings: ModelSettings) -> Self:
-        model = await asyncio.to_thread(_download, name)
-        return cls(await run_in_background(model.load, name, settings))
+        return cls(await asyncio.to_thread(_load, name, settings))
 
-    async def critique(self, jpeg: bytes, instruction: Instruction, answer: Answer) -> None:
-        critique = await self._critique((jpeg, instruction))
-        answer.call = critique.call
-        self._finish(answer, critique.model_dump(mode="json", include={"sub_scores", "text"}))
+    async def critique(
+        self,
+        jpeg: bytes,
+        instruction: Instruction,
+        answer: Answer,
+        observed: Observed | None = None,
+    ) -> None:
+        measured, subjects, audience = observed or Observed()
+
+        def judge() -> "tuple[Judgement, float]":
+            start = time.perf_counter()
+            return self._model.judge(jpeg, instruction, subjects), time.perf_counter() - start
+
+        (scores, subject), seconds = await run_in_background(judge)
+        measured = measured or await asyncio.to_thread(measure, jpeg)
+        text = outline.write_critique(instruction, scores, subject, measured, audience)
+        answer.call = Call(seconds=seconds)
+        self._finish(answer, {"sub_scores": {str(p): s for p, s in scores.items()}, "text": text})
 
     async def anchor(self, jpeg: bytes, answer: Answer) -> None:
         guess = await run_in_background(self._model.anchor, jpeg)
@@ -59,10 +100,6 @@ class LocalCritic:
     def _finish(self, answer: Answer, value: Json) -> None:
         LVLM_CALLS.labels(self.provider, "answered").inc()
         answer.state, answer.value, answer.model = "answered", value, self._model.name
-
-    async def _critique_many(self, batch: list[tuple[bytes, Instruction]]) -> list[Critique]:
-        jpegs, instructions = zip(*batch, strict=True)
-        return await run_in_background(self._model.critique, jpegs, instructions)
 
     async def _ask_many(self, batch: list[tuple[bytes, str]]) -> list[str]:
         jpegs, prompts = zip(*batch, strict=True)

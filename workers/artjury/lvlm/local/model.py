@@ -1,42 +1,61 @@
-"""The `local` provider: an LVLM in this process.
+"""The `local` provider's model: an LVLM in this process.
 
-A small model cannot write AEKI's JSON. So it reads the picture once, remarks on and rates each
-principle in branches that run side by side, and the answer is assembled in code.
+A small model can neither write AEKI's JSON nor be trusted to describe a picture. So it only
+answers short questions, and each answer is read from the odds of its next word.
 """
 
 import hashlib
-import time
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from operator import eq
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 
-from artjury.lvlm.local.chat import Chat
-from artjury.lvlm.local.fork import Fork
-from artjury.lvlm.local.outline import assemble, questions_for
-from artjury.lvlm.local.questions import REMARKS, STYLE, SUBJECT, Question
+from artjury.lvlm.local.questions import STYLE, Scale, presence
 from artjury.lvlm.local.rating import ALL_SCALES, Norms, sub_scores
-from artjury.lvlm.local.tree import Tree, TreeReader
-from artjury.lvlm.local.writing import write_replies, write_sentences
-from artjury.pictures.blank import blank_rendition
+from artjury.lvlm.local.smolvlm import SmolVlm
 from artjury.settings.models import ModelSettings
 from artjury.vision.downloads import fetch
-from artjury_contracts.evaluation import Call, StyleGuess
+from artjury.vision.hardware import Target, choose_device, choose_dtype
+from artjury_contracts.evaluation import StyleGuess, SubScores
 from artjury_contracts.failures import Misconfigured, describe
-from artjury_contracts.messages import Critique, Instruction
+from artjury_contracts.messages import Instruction
 from artjury_contracts.styles import Style
 
+if TYPE_CHECKING:
+    from artjury.lvlm.local.fork import TransformersNetwork
+
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+DEFAULT_REVISION = "4cde9d208e19519c36917aa170fffc7e381aa0ad"
+"""The shipped norms were fitted to exactly these weights."""
+INPUTS = Path(__file__).with_name("smolvlm_inputs.safetensors")
+"""What its layers usually get, which int8 needs."""
 
-_SENTENCES = [SUBJECT, *(remark for remarks in REMARKS.values() for remark in remarks)]
-_LARGEST_BATCH = 16
+_DEFAULT_DIGEST = "102eb3d10498"
+# In log-odds. A small model leans towards yes.
+_SEES = 1.0
 
-Asked = TypeVar("Asked")
-Result = TypeVar("Result")
+
+class Judgement(NamedTuple):
+    sub_scores: SubScores
+    subject: str | None
+
+
+def folder_of(name_or_folder: str | None) -> Path:
+    name = name_or_folder or DEFAULT_MODEL
+    return fetch(name, revision=DEFAULT_REVISION if name == DEFAULT_MODEL else None)
+
+
+def target_for(settings: ModelSettings) -> Target:
+    device = choose_device(settings)
+    dtype = choose_dtype(settings, device)
+    # Language models are trained in bf16, and some overflow fp16.
+    if dtype == torch.float16 and torch.cuda.is_bf16_supported(including_emulation=False):
+        dtype = torch.bfloat16
+    return Target(device, dtype, may_quantize=settings.precision == "auto")
 
 
 class LocalModel:
@@ -44,55 +63,60 @@ class LocalModel:
 
     @classmethod
     def load(cls, name_or_folder: str | None, settings: ModelSettings) -> Self:
-        name = name_or_folder or DEFAULT_MODEL
-        folder = fetch(name)
+        name, folder = name_or_folder or DEFAULT_MODEL, folder_of(name_or_folder)
+        target = target_for(settings)
+        if _digest(folder) == _DEFAULT_DIGEST:
+            return cls(name, folder, SmolVlm(folder, load_file(INPUTS), target))
+        from artjury.lvlm.local.fork import TransformersNetwork
+
         try:
-            chat = Chat(folder, settings)
-        except Misconfigured:
-            raise
+            network = TransformersNetwork(folder, target)
         except Exception as error:  # transformers has no error class of its own.
             raise Misconfigured(
                 f"{name} cannot be loaded as an image-text model with a chat template. "
                 f"({describe(error)[:300]})"
             ) from None
-        return cls(name, folder, chat)
+        return cls(name, folder, network)
 
-    def __init__(self, name: str, folder: Path, chat: Chat) -> None:
-        self.name, self._chat = name, chat
-        self.digest = _digest(folder)
-        self._norms = Norms.find(folder, self.digest)
-        asked = repr([self.digest, self._norms, ALL_SCALES, _SENTENCES, STYLE])
+    def __init__(self, name: str, folder: Path, network: "SmolVlm | TransformersNetwork") -> None:
+        self.name, self._network, self._chat = name, network, network.chat
+        self.precision = network.precision
+        digest = _digest(folder)
+        self._norms = Norms.find(folder, digest)
+        asked = repr([digest, self._norms, ALL_SCALES, STYLE, presence(""), _SEES])
         self.version = hashlib.sha256(asked.encode()).hexdigest()[:12]
         """Changes with the weights, the norms and the questions."""
-        self._rating_words = [
-            chat.next_word(scale.question.opening, word)
-            for scale in ALL_SCALES
-            for word in (scale.low, scale.high)
-        ]
-        if any(map(eq, self._rating_words[::2], self._rating_words[1::2])):
+        words = self._words(ALL_SCALES)
+        if any(map(eq, words[::2], words[1::2])):
             raise Misconfigured(f"{name} cannot rate: opposite words start with the same token.")
-        self._trees = TreeReader(chat) if TreeReader.fits(chat) else None
+
+    def judge(self, jpeg: bytes, instruction: Instruction, subjects: Sequence[str]) -> Judgement:
+        """`subjects` grow more exact. It names the last that it sees with all before it."""
+        odds = self.odds(jpeg, instruction, [presence(subject) for subject in subjects])
+        ratings, sightings = odds.tensor_split([len(ALL_SCALES)])
+        seen = int((sightings > _SEES).cumprod(0).sum())
+        scores = sub_scores(ratings, instruction.style, self._norms)
+        return Judgement(scores, subjects[seen - 1] if seen else None)
 
     @torch.inference_mode()
-    def critique(
-        self, jpegs: Sequence[bytes], instructions: Sequence[Instruction]
-    ) -> list[Critique]:
-        return self._in_batches(self._critique, jpegs, instructions)
+    def odds(self, jpeg: bytes, instruction: Instruction, more: Sequence[Scale] = ()) -> Tensor:
+        """The log-odds of each scale's high word, from which `Norms` are fitted.
 
-    @torch.inference_mode()
-    def odds(self, jpegs: Sequence[bytes], instructions: Sequence[Instruction]) -> Tensor:
-        """The log-odds of each scale's high word, from which `Norms` are fitted."""
-
-        def rate(jpegs: Sequence[bytes], instructions: Sequence[Instruction]) -> list[Tensor]:
-            return list(self._rate(self._open(jpegs), instructions))
-
-        return torch.stack(self._in_batches(rate, jpegs, instructions))
+        Those of `more` follow. They are asked without the instruction, which makes it deny things.
+        """
+        # The role and the anchor. The rubric after them flattens a small model's ratings.
+        premise = self._chat.encode(instruction.text.partition("\n\n")[0] + "\n")
+        questions = [premise + self._chat.question(*scale.question) for scale in ALL_SCALES]
+        questions += [self._chat.question(*scale.question) for scale in more]
+        asked = {(0, number): question for number, question in enumerate(questions)}
+        logits = self._network.open([jpeg]).read(asked, self._words([*ALL_SCALES, *more])).cpu()
+        return (logits[:, 1::2] - logits[:, ::2]).diagonal()
 
     @torch.inference_mode()
     def anchor(self, jpeg: bytes) -> StyleGuess:
         """The confidence is the name's share of the probability of all 16, not a written number."""
         names = [self._chat.next_word(STYLE.opening, style.caption) for style in Style]
-        [logits] = self._open([jpeg]).read({(0, 0): self._chat.question(*STYLE)}, names)
+        [logits] = self._network.open([jpeg]).read({(0, 0): self._chat.question(*STYLE)}, names)
         shares = logits.softmax(-1)
         return StyleGuess(label=list(Style)[shares.argmax()], confidence=float(shares.max()))
 
@@ -100,67 +124,30 @@ class LocalModel:
     def ask_many(
         self, jpegs: Sequence[bytes], prompts: Sequence[str], max_tokens: int
     ) -> list[str]:
-        """Plain greedy replies, with nothing added or checked."""
-
-        def ask(jpegs: Sequence[bytes], prompts: Sequence[str]) -> list[str]:
-            return write_replies(self._chat, self._open(jpegs), prompts, max_tokens)
-
-        return self._in_batches(ask, jpegs, prompts)
-
-    def _in_batches(
-        self,
-        run: Callable[[Sequence[bytes], Sequence[Asked]], list[Result]],
-        jpegs: Sequence[bytes],
-        asked: Sequence[Asked],
-    ) -> list[Result]:
-        size = _LARGEST_BATCH if self._trees else 1
+        """What a plain greedy `generate` would write for each picture."""
+        size = self._network.largest_batch
         parts = [slice(start, start + size) for start in range(0, len(jpegs), size)]
-        return [result for part in parts for result in run(jpegs[part], asked[part])]
+        return [text for at in parts for text in self._write(jpegs[at], prompts[at], max_tokens)]
 
-    def _open(self, jpegs: Sequence[bytes]) -> Tree | Fork:
-        return self._trees.open(jpegs) if self._trees else Fork(self._chat, *jpegs)
+    def _write(self, jpegs: Sequence[bytes], prompts: Sequence[str], max_tokens: int) -> list[str]:
+        reading = self._network.open(jpegs)
+        written: list[list[int]] = [[] for _ in prompts]
+        unread = {(row, 0): self._chat.question(prompt) for row, prompt in enumerate(prompts)}
+        while unread:
+            chosen = zip(unread, reading.read(unread).argmax(-1).tolist(), strict=True)
+            unread = {}
+            for (row, _), token in chosen:
+                written[row].append(token)
+                if token not in self._chat.ends and len(written[row]) < max_tokens:
+                    unread[row, 0] = [token]
+        return [self._chat.decode(tokens).strip() for tokens in written]
 
-    @cached_property
-    def _habits(self) -> dict[Question, Tensor]:
-        asked = {(0, n): self._chat.question(*question) for n, question in enumerate(_SENTENCES)}
-        habits = self._open([blank_rendition()]).read(asked).log_softmax(-1).cpu()
-        return dict(zip(_SENTENCES, habits, strict=True))
-
-    def _critique(
-        self, jpegs: Sequence[bytes], instructions: Sequence[Instruction]
-    ) -> list[Critique]:
-        habits, start = self._habits, time.perf_counter()
-        reading = self._open(jpegs)
-        questions = {
-            (row, number): question
-            for row, instruction in enumerate(instructions)
-            for number, question in enumerate(questions_for(instruction))
-        }
-        # Before the instruction is read: with it, a small model writes of the style, not the work.
-        sentences = write_sentences(self._chat, reading, jpegs, questions, habits)
-        odds = self._rate(reading, instructions)
-        seconds = (time.perf_counter() - start) / len(jpegs)
-        critiques = []
-        for row, instruction in enumerate(instructions):
-            scores = sub_scores(odds[row], instruction.style, self._norms)
-            said = {questions[at]: sentence for at, sentence in sentences.items() if at[0] == row}
-            text = assemble(instruction, scores, said)
-            call = Call(output_tokens=len(self._chat.encode(text)), seconds=seconds)
-            critiques.append(
-                Critique(sub_scores=scores, text=text, provider="local", model=self.name, call=call)
-            )
-        return critiques
-
-    def _rate(self, reading: Tree | Fork, instructions: Sequence[Instruction]) -> Tensor:
-        """Each picture alone: in bf16, its neighbours in a batch would move its scores."""
-        asked = {(0, n): self._chat.question(*scale.question) for n, scale in enumerate(ALL_SCALES)}
-        odds = []
-        for row, instruction in enumerate(instructions):
-            # The role and the anchor. The rubric after them flattens a small model's ratings.
-            premise = self._chat.encode(instruction.text.partition("\n\n")[0] + "\n")
-            logits = reading.premised(row, premise).read(asked, self._rating_words).cpu()
-            odds.append((logits[:, 1::2] - logits[:, ::2]).diagonal())
-        return torch.stack(odds)
+    def _words(self, scales: Sequence[Scale]) -> list[int]:
+        return [
+            self._chat.next_word(scale.question.opening, word)
+            for scale in scales
+            for word in (scale.low, scale.high)
+        ]
 
 
 def _digest(folder: Path) -> str:

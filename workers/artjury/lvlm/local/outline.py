@@ -1,44 +1,61 @@
-"""The shape of a local critique. The instruction's weights and directives act here."""
+"""The words of a local critique. The instruction's weights and directives act here."""
 
-from artjury.lvlm.local.questions import REMARKS, SUBJECT, Question
+from functools import partial
+
+from artjury.evidence.feedback import SOUND
+from artjury.evidence.observations import observations
+from artjury.evidence.references import Comparison
+from artjury.evidence.wording import choose
 from artjury_contracts.evaluation import SubScores
+from artjury_contracts.evidence import Evidence
 from artjury_contracts.messages import Instruction
 from artjury_contracts.styles import Principle
+from artjury_contracts.upload import Audience
 
-_VERDICTS = {82: "excellent", 72: "strong", 60: "sound", 45: "modest", 0: "weak"}
+_VERDICTS = {82: "very highly", 72: "well", SOUND: "soundly", 45: "modestly", 0: "low"}
+_MEASURED = "What is said of colour, tone, line and placing was measured from the picture."
+_JUDGED = "A model gave the scores."
+_JUDGED_AND_NAMED = "A model gave the scores, and two models agreed on the subject."
 
 
-def questions_for(instruction: Instruction) -> list[Question]:
-    return [SUBJECT, *(remark for p in Principle for remark in _remarks(instruction, p))]
+def write_critique(
+    instruction: Instruction,
+    scores: SubScores,
+    subject: str | None,
+    evidence: Evidence,
+    audience: Audience,
+) -> str:
+    """The subject, then a paragraph for each principle, the heaviest first, then the sources.
 
-
-def assemble(instruction: Instruction, scores: SubScores, said: dict[Question, str]) -> str:
-    """The subject, then a paragraph for each principle, the heaviest first."""
-    style = instruction.style
-    judged = f"It is judged by the standards of its style, {style.caption}." if style else None
-    paragraphs = [[said[SUBJECT], judged]] if SUBJECT in said else []
-    remarks = {p: _unrepeated(_remarks(instruction, p), said) for p in Principle}
-    # An emphasised principle may have lost a remark, and must still be the longer.
-    shortest = min((len(remarks[p]) for p in instruction.emphasised), default=3)
+    A child's has no verdicts, and names no style.
+    """
+    say, style, adult = partial(choose, evidence), instruction.style, audience != "child"
+    comparison = Comparison(evidence, style)
+    opening = []
+    if subject:
+        whose = say("The picture", "This work") if audience == "curator" else "Your picture"
+        opening.append(f"{whose} shows {subject}.")
+    if style and adult:
+        opening.append(f"It is judged here by the standards of {style.caption}.")
+    paragraphs = [opening]
     for principle in sorted(Principle, key=lambda principle: -instruction.weights[principle]):
-        verdict = next(word for least, word in _VERDICTS.items() if scores[principle] >= least)
-        most = None if principle in instruction.emphasised else max(shortest - 1, 1)
-        heading = f"{principle.caption.capitalize()} are {verdict}."
-        paragraphs.append([heading, *remarks[principle][:most]])
-    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs)
+        said = observations(principle, comparison, compared=adult)[: _depth(instruction, principle)]
+        verdict = next(words for least, words in _VERDICTS.items() if scores[principle] >= least)
+        name = principle.caption.lower()
+        judgement = say(
+            f"For {name}, it scores {verdict}.",
+            f"The work scores {verdict} on {name}.",
+            f"{name.capitalize()} score {verdict} here.",
+        )
+        paragraphs.append([*said, judgement] if adult else said)
+    if adult:
+        paragraphs.append([_MEASURED, _JUDGED_AND_NAMED if subject else _JUDGED])
+    return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
 
 
-def _unrepeated(questions: list[Question], said: dict[Question, str]) -> list[str]:
-    """A remark whose ending an earlier one holds adds nothing."""
-    kept: list[str] = []
-    for question in filter(said.__contains__, questions):
-        ending = said[question].removeprefix(question.opening).removesuffix(".")
-        if not any(ending in earlier for earlier in kept):
-            kept.append(said[question])
-    return kept
-
-
-def _remarks(instruction: Instruction, principle: Principle) -> list[Question]:
+def _depth(instruction: Instruction, principle: Principle) -> int:
     if principle in instruction.emphasised:
-        return REMARKS[principle]
-    return REMARKS[principle][: 1 if principle in instruction.suppressed else 2]
+        return 5
+    if principle in instruction.suppressed:
+        return 1
+    return 3 if instruction.weights[principle] >= 0.25 else 2

@@ -54,28 +54,6 @@ SCALES = {
 # Shown a list of the styles, the model calls nearly everything Impressionism.
 STYLE = Question("What is the art style of this painting?", "The style is")
 
-SUBJECT = Question("What is this a painting of? Answer briefly.", "The work shows")
 
-# A sentence each, the most telling first.
-REMARKS = {
-    Principle.CONTRAST_HARMONY: [
-        Question("What are the main colors in this image?", "The main colors are"),
-        Question("What stands out against what?", "The strongest contrast is between the"),
-        Question("What is the most vivid object?", "The most striking note is the"),
-    ],
-    Principle.RHYTHM_FLOW: [
-        Question("What do you notice first, and what next?", "The eye goes first to the"),
-        Question("Which curves lead through the picture?", "The leading lines follow the"),
-        Question("What creates movement in this image?", "Movement comes from the"),
-    ],
-    Principle.SYMMETRY_BALANCE: [
-        Question("Where is the main subject placed?", "The composition places the"),
-        Question("What is in the background?", "The subject is set against"),
-        Question("What is the largest thing here?", "Most of the visual weight rests on the"),
-    ],
-    Principle.VARIETY_UNITY: [
-        Question("Describe the mood of this image.", "The whole is held together by a mood of"),
-        Question("Which small details do you see?", "Variety comes from details such as the"),
-        Question("Describe the textures in this image.", "Textures range from the"),
-    ],
-}
+def presence(subject: str) -> Scale:
+    return Scale(Question(f"Does this picture show {subject}?", ""), "No", "Yes")
