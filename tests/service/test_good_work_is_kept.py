@@ -57,6 +57,18 @@ async def test_a_correction_shows_at_once_while_the_critic_is_out_of_credit(pipe
     assert await pipeline.store.find(Query(style="cubism")) == [shown]
 
 
+@pytest.mark.parametrize(("held", "sendings"), [("intake", 1), ("aggregate", 2)])
+async def test_a_style_can_be_corrected_before_the_picture_is_read(pipeline, draw, held, sendings):
+    await pipeline.send("a", draw("a.png", "teal"), style="baroque")
+    await pipeline.deliver(*pipeline.waiting.pop())
+    await pipeline.work_off(but=[held])
+    await pipeline.service.restyle(await pipeline.shown("a"), Style.CUBISM)
+    await pipeline.work_off()
+    assert sum(one.topic is Topic.UPLOADS for one in pipeline.published) == sendings
+    cubist = await pipeline.evaluated("b", draw("a.png", "teal"), style="cubism")
+    assert (await pipeline.shown("a")).aeki == cubist.aeki
+
+
 async def test_a_person_can_leave_the_style_to_the_model_whatever_the_upload_says(pipeline, draw):
     first = await pipeline.evaluated("a", file := draw("a.png", "teal"), style="baroque")
     await pipeline.service.restyle(first, None)

@@ -15,9 +15,9 @@ from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Transport
 from artjury.service.admission import Admitted, admit
 from artjury.service.interruption import withdraw_abandoned
-from artjury.service.resending import upload_again
 from artjury.settings.load import Settings
 from artjury.sources.addresses import STORED
+from artjury.stages.again import upload_again
 from artjury.stages.pipeline import STAGES, specs
 from artjury.stages.resources import Resources
 from artjury.storage.browser import Browser
@@ -106,15 +106,18 @@ class Service:
 
     async def restyle(self, evaluation: Evaluation, style: Style | None) -> Sending:
         """Evaluate the same rendition again, under this style or the model's own choice."""
-        if not evaluation.image:
+        if not evaluation.image and evaluation.status != "pending":
             raise BadItem("it has no picture to evaluate again")
         chosen = {"style": style or "model"}
-        await revise(
+        for work in await revise(
             self.store,
             [evaluation.id],
             lambda work: work.with_curation(work.curation.model_copy(update=chosen)),
-        )
-        return await self._send_again(evaluation.id, evaluation.image.sha256, keep_critique=False)
+        ):
+            if work.shown and work.shown.image:
+                return await self._send_again(work.id, work.shown.image.sha256, keep_critique=False)
+        # The sending that is under way takes it up.
+        return evaluation.sending
 
     async def replaced(self, id: str) -> list[Evaluation]:
         work = await self.work(id)

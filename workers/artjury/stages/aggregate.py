@@ -6,6 +6,7 @@ from typing import Any
 
 from artjury.runtime.batching import Batcher
 from artjury.runtime.stage import Outputs, Stage
+from artjury.stages.again import missed_correction
 from artjury.stages.cleanup import clean_up
 from artjury.stages.joiner import Joiner
 from artjury.stages.resources import Resources
@@ -27,7 +28,7 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Any]]:
             return [Deletion(id=outcome.id, sending=outcome.sending)]
         shown = work.shown
         if shown and shown.sending == outcome.sending and shown.status != "pending":
-            return [shown]
+            return [shown, *filter(None, [missed_correction(work)])]
         return []
 
     yield Stage(handle, slots=2 * _BATCH, probe=store.ping)

@@ -70,8 +70,10 @@ def _ingested(
 def _curation(work: Work, image: Image, digest: str | None) -> Curation:
     if picture := work.pictures.get(image.sha256):
         return picture.curation
+    shown = work.shown
     # A newer decoder may make another rendition of the same file.
-    return work.curation if digest and work.shown and work.shown.digest == digest else Curation()
+    same = shown and (not shown.image or (digest and shown.digest == digest))
+    return work.curation if same else Curation()
 
 
 def _medium_of(described: Evaluation) -> str | None:

@@ -4,13 +4,11 @@ from collections.abc import AsyncIterator, Sequence
 
 from pydantic import BaseModel, Field
 
-from artjury.storage.browser import Browser
 from artjury.storage.listing import MAX_PAGE, Query, keys_of
 from artjury.storage.store import Store
 from artjury.storage.summary import summary_of
-from artjury_contracts.evaluation import Evaluation, Rank
+from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import BadItem
-from artjury_contracts.styles import Style
 
 _MOST_IDS = 8000
 
@@ -83,24 +81,3 @@ async def _in_order(store: Store, query: Query, order: Sequence[str]) -> Placed:
     ids = list(positions)[: query.limit + 1]
     works = await store.evaluations(ids)
     return [(str(positions[id]), works[id]) for id in ids if id in works]
-
-
-class CachedCounts:
-    """Goes once the gallery has moved to `Browser`."""
-
-    def __init__(self, store: Store) -> None:
-        self._browser = Browser(store)
-        self.warm = self._browser.warm
-
-    async def tally(self) -> list[tuple[Style | None, str, int]]:
-        return [
-            (style, status, works)
-            for status in (await self._browser.counts(Query())).statuses
-            for style, works in (
-                await self._browser.counts(Query.model_validate({"status": status}))
-            ).styles.items()
-        ]
-
-    async def standings(self, work: Evaluation) -> dict[str, Rank | None]:
-        ranks = (await self._browser.ranked([work]))[0].ranks
-        return {"aansps": ranks.aansps_in_style, "aeki": ranks.aeki} if ranks else {}

@@ -53,7 +53,10 @@ def inherited(entered: Curation, old: Evaluation, own: Curation, new: Evaluation
         return entered
     if new.digest and new.digest != old.digest and (old.aansps or old.aeki):
         return own
-    return own.model_copy(update={"metadata": entered.metadata, "ineligible": entered.ineligible})
+    carried = {"metadata": entered.metadata, "ineligible": entered.ineligible}
+    if entered.style and not old.image:
+        return own.model_copy(update=carried | {"style": entered.style})
+    return own.model_copy(update=carried)
 
 
 def _overlaid(

@@ -5,7 +5,6 @@ written once, above the store. Revision 0 means that nothing is stored yet.
 """
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from artjury.storage.listing import Query
@@ -13,15 +12,6 @@ from artjury.storage.summary import Summary
 from artjury.storage.work import Work
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.upload import Sending
-
-
-class Tombstone(NamedTuple):
-    sending: Sending
-
-
-class Entry(NamedTuple):
-    record: Evaluation | Tombstone
-    revision: int
 
 
 class Note(NamedTuple):
@@ -132,17 +122,3 @@ class Store(KeyValueStore, Protocol):
 
     async def swap_value(self, key: str, note: KeyValue, rendition: str | None = None) -> bool:
         return not await self.swap_notes([Note(key, *note, rendition=rendition)])
-
-    async def read(self, ids: Collection[str]) -> dict[str, Entry]:
-        works = await self.works(ids)
-        return {id: Entry(w.shown or Tombstone(w.floor), w.revision) for id, w in works.items()}
-
-    async def swap(self, entries: Mapping[str, Entry]) -> set[str]:
-        return await self.save(
-            [
-                Work.of(record, revision)
-                if isinstance(record, Evaluation)
-                else replace(Work(id, floor=record.sending), revision=revision)
-                for id, (record, revision) in entries.items()
-            ]
-        )
