@@ -22,6 +22,12 @@ class Attribute(StrEnum):
         return self.replace("_", " ").capitalize()
 
 
+class Medium(StrEnum):
+    OIL = "oil"
+    SKETCH = "sketch"
+    CHINESE = "chinese"
+
+
 class Category(StrEnum):
     """Medium, manner and subject. The spelling of the APDD tables, or a person's, works too."""
 
@@ -55,9 +61,13 @@ class Category(StrEnum):
         return self.replace("_", " ").replace("/", ", ").capitalize()
 
     @property
+    def medium(self) -> Medium:
+        return Medium(self.partition("/")[0])
+
+    @property
     def attributes(self) -> tuple[Attribute, ...]:
         """Those that apply, by section 3.4 of the AANSPS paper."""
-        medium, manner, subject = self.split("/")
+        _, manner, subject = self.split("/")
         if manner in ("romanticism", "freehand"):
             ignored = {Attribute.SPACE_AND_PERSPECTIVE, Attribute.LIGHT_AND_SHADOW}
         elif subject == "portrait":
@@ -66,7 +76,7 @@ class Category(StrEnum):
             ignored = {Attribute.CREATIVITY}
         if subject == "portrait":
             ignored.add(Attribute.MOOD)
-        if medium == "sketch":
+        if self.medium is Medium.SKETCH:
             ignored.add(Attribute.COLOR)
         return tuple(attribute for attribute in Attribute if attribute not in ignored)
 

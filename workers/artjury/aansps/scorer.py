@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from artjury.aansps.backbone import Backbone
+from artjury.aansps.medium import ANY, Media, has_colour
 from artjury.aansps.network import Branches
 from artjury.settings.models import ModelSettings
 from artjury.vision.checkpoint import EMBEDDING, Checkpoint, load_checkpoint
-from artjury_contracts.categories import Attribute, Category
+from artjury_contracts.categories import Attribute, Category, Medium
 from artjury_contracts.evaluation import Aansps
 from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.messages import Embedding
@@ -69,11 +70,13 @@ class Scorer:
         jpegs: Sequence[bytes],
         embeddings: Sequence[Embedding],
         categories: Sequence[Category | None],
+        media: Sequence[Media] | None = None,
     ) -> list[Aansps]:
-        """A category that is given overrides the inferred one."""
+        """A category that is given overrides the inferred one, which is of one of the `media`."""
         features = torch.cat([self._vectors(embeddings), self.backbone.features(jpegs)], 1)
         scores = self._heads.scores(features).double().numpy().round(3).tolist()
-        inferred = self._heads.category(features).argmax(1).tolist()
+        rankings = self._heads.category(features).argsort(dim=1, descending=True).tolist()
+        inferred = map(_likeliest, rankings, media or [ANY] * len(jpegs), jpegs)
         return [self._result(*work) for work in zip(scores, categories, inferred, strict=True)]
 
     def _vectors(self, embeddings: Sequence[Embedding]) -> Tensor:
@@ -87,9 +90,9 @@ class Scorer:
         joined = bytearray().join(embedding.vector for embedding in embeddings)
         return torch.from_numpy(np.frombuffer(joined, "<f2")).float().view(-1, EMBEDDING)
 
-    def _result(self, scores: list[float], given: Category | None, inferred: int) -> Aansps:
+    def _result(self, scores: list[float], given: Category | None, inferred: Category) -> Aansps:
         """A score that is not a number fails validation here."""
-        category = given or _CATEGORIES[inferred]
+        category = given or inferred
         basis = self._basis[category]
         return Aansps(
             category=category,
@@ -103,3 +106,10 @@ class Scorer:
             model=self.backbone.name,
             checkpoint=self.name,
         )
+
+
+def _likeliest(ranking: list[int], media: Media, jpeg: bytes) -> Category:
+    best = next(_CATEGORIES[index] for index in ranking if _CATEGORIES[index].medium in media)
+    if best.medium is Medium.SKETCH and has_colour(jpeg):
+        return _likeliest(ranking, media - {Medium.SKETCH} or frozenset([Medium.OIL]), jpeg)
+    return best

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
+from artjury.aansps.medium import possible_media
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.batching import Batcher
 from artjury.runtime.stage import Outputs, Stage
@@ -36,6 +37,7 @@ def stage(resources: Resources, scorer: "Scorer") -> Stage[Styled]:
             [jpeg for jpeg, _ in items],
             [message.embedding for _, message in items],
             [message.category for _, message in items],
+            [possible_media(message.medium, message.style) for _, message in items],
         )
 
     batched: Batcher[Item, Aansps] = Batcher(
