@@ -37,11 +37,24 @@ class Style(StrEnum):
 _OTHER_NAMES = {
     Style.OIL_PAINTING: ["oil", "oils", "oil painting (general)"],
     Style.WATERCOLOR: ["watercolour", "watercolors", "watercolours"],
-    Style.RENAISSANCE: ["renaissance classicism"],
+    Style.RENAISSANCE: [
+        *("renaissance classicism", "early renaissance", "high renaissance", "late renaissance"),
+        *("northern renaissance", "italian renaissance", "mannerism (late renaissance)"),
+    ],
+    Style.POINTILLISM: ["divisionism", "neo-impressionism"],
+    Style.BAROQUE: ["tenebrism"],
+    Style.REALISM: ["contemporary realism", "new realism", "american realism", "social realism"],
+    Style.CUBISM: ["analytical cubism", "analytic cubism", "synthetic cubism"],
     Style.ROMANTICISM: ["romantic"],
     Style.DIGITAL_ILLUSTRATION: ["digital", "digital art"],
-    Style.CHINESE_INK_WASH: ["ink wash", "chinese ink", "traditional chinese ink wash"],
-    Style.ABSTRACT_EXPRESSIONISM: ["action painting", "abstract expressionism/action painting"],
+    Style.CHINESE_INK_WASH: [
+        *("ink wash", "chinese ink", "traditional chinese ink wash", "ink and wash painting"),
+        "ink wash painting",
+    ],
+    Style.ABSTRACT_EXPRESSIONISM: [
+        *("action painting", "abstract expressionism/action painting", "color field painting"),
+        "colour field painting",
+    ],
 }
 _SPELLINGS = {
     "".join(words(name)): style
