@@ -44,7 +44,9 @@ class DrillFixture:
         """Returns once they have joined their groups."""
         kafka = self.fleet.settings.kafka
         before = await find_replicas(kafka, stages)
-        fake_models = not self.real_models and bool({"style", "score"} & set(stages))
+        local = self.fleet.environment["ARTJURY_LVLM__PROVIDER"] == "local"
+        modelled = {"style", "score", "critique"} if local else {"style", "score"}
+        fake_models = not self.real_models and bool(modelled & set(stages))
         workers = [
             self.fleet.start(*stages, fake_models=fake_models, **environment) for _ in range(count)
         ]
