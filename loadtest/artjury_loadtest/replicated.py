@@ -48,7 +48,7 @@ def primary(nodes: list[Server]) -> Server:
 def _command(node: Server, *command: Any) -> dict[str, Any]:
     client: MongoClient[dict[str, Any]] = MongoClient(node.address, directConnection=True)
     with client:
-        return client.admin.command(*command)
+        return dict(client.admin.command(*command))
 
 
 @contextmanager

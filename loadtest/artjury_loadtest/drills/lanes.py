@@ -34,8 +34,9 @@ async def silent_host() -> AsyncIterator[str]:
     try:
         yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
     finally:
-        for each in (server, *held):
-            each.close()
+        server.close()
+        for connection in held:
+            connection.close()
 
 
 class _Gallery:
