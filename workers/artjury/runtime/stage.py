@@ -6,9 +6,10 @@ from typing import Generic, TypeVar
 
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.messages import Message
+from artjury_contracts.upload import Upload
 
 Input = TypeVar("Input", bound=Message)
-Outputs = Sequence[Message | Evaluation]
+Outputs = Sequence[Message | Evaluation | Upload]
 Probe = Callable[[], Awaitable[object]]
 
 
