@@ -8,6 +8,7 @@ from artjury.aeki.compiler import Compiler
 from artjury.lvlm.vocabulary import STYLE_NAMES
 from artjury.settings.aeki import AekiSettings
 from artjury_contracts.evaluation import StyleAnchor
+from artjury_contracts.messages import Readership
 from artjury_contracts.styles import Principle, Style
 
 CONTRAST, RHYTHM, BALANCE, VARIETY = Principle
@@ -77,3 +78,14 @@ def test_compiling_and_weighing_load_no_heavy_library():
         "Compiler(AekiSettings()); print({'numpy', 'torch', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_an_audience_or_a_language_adds_to_the_instruction_and_changes_its_version():
+    anchor = StyleAnchor(label="baroque", confidence=1, uncertain=False)
+    readers = [{}, {"audience": "student"}, {"audience": "child"}, {"language": "French"}]
+    plain, *others = [Compiler(AekiSettings()).compile(anchor, Readership(**r)) for r in readers]
+    assert plain.text == compiled("baroque").text
+    assert len({each.version for each in [plain, *others]}) == 4
+    for other, word in zip(others, ["student", "child", "French"], strict=True):
+        [added] = set(other.text.split("\n\n")) ^ set(plain.text.split("\n\n"))
+        assert word in added and other.weights == plain.weights

@@ -157,4 +157,48 @@ def references(source: str, /, *more: str) -> None:
     from artjury.study.references import build_references
     from artjury.study.sample import sample
 
-    print(build_references(sample([source, *more], None, None, None, 0)))
+    print(build_references(sample([source, *more], None, None, None, None)))
+
+
+@app.command
+def feedback(
+    source: str,
+    /,
+    *more: str,
+    warmth: tuple[str, str] | None = None,
+    busyness: tuple[str, str] | None = None,
+    limit: Limit = 40,
+    seed: int = 0,
+) -> None:
+    """Print how fast and how true the evidence is, and whether the advice follows the picture.
+
+    Parameters
+    ----------
+    source
+        Paintings, a folder or a catalogue. Each is also flattened, drained, pushed and mirrored.
+    more
+        More sources.
+    warmth
+        A catalogue, and its column of people's ratings of colour warmth.
+    busyness
+        A catalogue, and its column of people's ratings of complexity.
+    limit
+        Take a random sample of this many paintings.
+    seed
+        Of that sample.
+    """
+    from artjury.settings.load import load_settings
+    from artjury.study.feedback import advice, agreement, mirroring, speed
+    from artjury.study.sample import rendition_of, sample
+
+    jpegs = list(map(rendition_of, sample([source, *more], None, None, limit, seed)))
+    print(speed(jpegs))
+    if warmth:
+        rated = sample([warmth[0]], warmth[1], None, None, seed=None)
+        print(agreement("Warmth", rated, lambda evidence: evidence.color.warmth))
+    if busyness:
+        rated = sample([busyness[0]], busyness[1], None, None, seed=None)
+        print(agreement("Busyness", rated, lambda evidence: evidence.detail.busyness))
+    print(mirroring(jpegs))
+    for line in advice(jpegs, load_settings()):
+        print(line, flush=True)

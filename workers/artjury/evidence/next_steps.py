@@ -121,7 +121,7 @@ def _rhythm(comparison: Comparison) -> Iterator[Candidate]:
     if direction := features.direction(evidence):
         yield Candidate(
             "rhythm",
-            merit + 0.1,
+            merit + 0.02,
             f"Many of the edges are {direction}. Try one clear {against[direction]} accent {at}: "
             "a single line against the flow makes the eye stop there.",
             f"Lots of your lines go the same way. Try a wavy or zigzag line {at} as a surprise.",

@@ -12,9 +12,13 @@ from artjury_contracts.failures import BadItem
 
 
 def sample(
-    sources: Sequence[str], rating: str | None, group: str | None, limit: int | None, seed: int
+    sources: Sequence[str],
+    rating: str | None,
+    group: str | None,
+    limit: int | None,
+    seed: int | None,
 ) -> list[StudiedWork]:
-    """A larger limit extends the same sample, so that no answer is wasted."""
+    """A larger limit extends the same sample, so that no answer is wasted. No seed, no shuffle."""
     uploads = gather(sources)
     rows = [Row(u.image, {name: str(cell) for name, cell in u.metadata.items()}) for u in uploads]
     for column in filter(None, [rating, group]):
@@ -31,7 +35,8 @@ def sample(
         )
         for upload, row in zip(uploads, rows, strict=True)
     ]
-    random.Random(seed).shuffle(works)
+    if seed is not None:
+        random.Random(seed).shuffle(works)
     return works[:limit]
 
 

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from artjury.aeki.compiler import Compiler
+from artjury.evidence.measure import measure
+from artjury.lvlm.local.outline import write_critique
+from artjury.lvlm.local.subjects import SUBJECTS, VECTORS, propose
+from artjury.settings.aeki import AekiSettings
+from artjury.vision.embedder import SERVED
+from artjury_contracts.evaluation import StyleAnchor
+from artjury_contracts.messages import Embedding
+from artjury_contracts.styles import Principle
+from tests.evidence.scenes import disc, stripes
+
+SCORES = dict(zip(Principle, [90, 75, 50, 30], strict=True))
+
+
+def critique(style, picture=None, subject=None, audience="curator"):
+    anchor = StyleAnchor(label=style, confidence=1, uncertain=False)
+    instruction = Compiler(AekiSettings()).compile(anchor)
+    return write_critique(instruction, SCORES, subject, measure(picture or disc()), audience)
+
+
+def paragraph(text, principle):
+    [found] = [p for p in text.split("\n\n") if principle.caption.lower() in p.lower()]
+    return found
+
+
+def test_the_heaviest_principle_comes_first_and_at_more_length():
+    contrast = Principle.CONTRAST_HARMONY
+    emphasised, suppressed = critique("impressionism"), critique("chinese_ink_wash")
+    assert emphasised.split("\n\n")[1] == paragraph(emphasised, contrast)
+    assert suppressed.split("\n\n")[1] == paragraph(suppressed, Principle.RHYTHM_FLOW)
+    assert paragraph(emphasised, contrast).count(".") > paragraph(suppressed, contrast).count(".")
+
+
+def test_each_verdict_follows_its_score():
+    for principle, verdict in zip(
+        Principle, ["very highly", "well", "modestly", "low"], strict=True
+    ):
+        assert f" {verdict}" in paragraph(critique("cubism"), principle).rsplit(". ", 1)[-1]
+
+
+def test_it_names_only_colours_and_places_that_are_there():
+    red_on_blue, black_on_white = critique("realism"), critique("realism", stripes(0))
+    assert "blue" in red_on_blue and "upper left" in red_on_blue
+    assert not any(word in black_on_white for word in ("blue", " red", "upper left"))
+
+
+def test_it_says_where_the_subject_and_the_rest_came_from():
+    named, unnamed = critique("cubism", subject="a dog"), critique("cubism")
+    assert "shows a dog." in named and "agreed on the subject" in named
+    assert "shows" not in unnamed and "subject" not in unnamed
+    assert all("was measured from the picture" in text for text in (named, unnamed))
+
+
+def test_a_childs_has_no_scores_or_movements():
+    text = critique("impressionism", subject="a dog", audience="child")
+    assert text.startswith("Your picture shows a dog.")
+    assert "score" not in text and "Impressionism" not in text
+
+
+@pytest.mark.parametrize(
+    "like, proposed",
+    [
+        (["a dog"], ["animal life", "a dog"]),
+        (["a dog", "a cat"], ["animal life"]),
+        (["a dog", "a castle"], []),
+        (["calligraphy"], []),
+    ],
+)
+def test_a_subject_is_proposed_only_as_exactly_as_is_sure(like, proposed):
+    vectors = load_file(VECTORS)["subjects"]
+    assert len(vectors) == len(SUBJECTS)
+    vector = np.mean([vectors[SUBJECTS.index(subject)] for subject in like], 0).tobytes()
+    assert propose(Embedding(model=SERVED.name, vector=vector)) == proposed
+    assert propose(Embedding(model="another", vector=vector)) == []
