@@ -1,0 +1,55 @@
+"""Sorting and filtering by the jury's figures, which no store holds."""
+
+import asyncio
+
+from artjury.service.juries import Juries
+from artjury.storage.listing import Query
+
+
+async def narrowed(juries: Juries, query: Query) -> Query:
+    """The same selection, with the filters on the jury's figures turned into ids."""
+    if query.marked is None and query.min_mark is None and query.min_predicted is None:
+        return query
+    ids: set[str] = set()
+    for collection in await collections_of(juries, query):
+        verdict = await juries.of(collection)
+        if query.min_mark is None and query.min_predicted is None:
+            found = set(await _ids(juries, collection))
+        else:
+            found = set(verdict.reaching(query.min_mark, query.min_predicted) if verdict else ())
+        if query.marked is not None:
+            marked = set(verdict.marked if verdict else ())
+            found = found & marked if query.marked else found - marked
+        ids |= found
+    chosen = ids.intersection(query.ids) if query.ids else ids
+    # No id is empty, and no ids at all would mean every work.
+    done = {"marked": None, "min_mark": None, "min_predicted": None}
+    return query.model_copy(update={"ids": tuple(chosen) or ("",), **done})
+
+
+async def resolved(juries: Juries, query: Query) -> tuple[Query, list[str] | None]:
+    """A query that a store can answer, and the order to show its works in, if that is the jury's.
+
+    Collections have scales of their own, so each is in order by itself.
+    """
+    query = await narrowed(juries, query)
+    if query.sort != "mark" and query.sort != "predicted":
+        return query, None
+    order: list[str] = []
+    for collection in await collections_of(juries, query):
+        if verdict := await juries.of(collection):
+            order += await asyncio.to_thread(verdict.ordered, query.sort)
+        else:
+            order += sorted(await _ids(juries, collection))
+    return query, order
+
+
+async def collections_of(juries: Juries, query: Query) -> list[str]:
+    if query.collection:
+        return [query.collection]
+    return sorted({work.collection async for page in juries.store.scan(Query()) for work in page})
+
+
+async def _ids(juries: Juries, collection: str) -> list[str]:
+    pages = juries.store.scan(Query(collection=collection))
+    return [work.id async for page in pages for work in page]
