@@ -1,7 +1,7 @@
 """`artjury evaluate`."""
 
 import logging
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from artjury.cli.adding import DEFAULTS, Adding
 from artjury.cli.options import Flag
 from artjury.settings.lvlm import ProviderName
-from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.upload import Upload
 
 if TYPE_CHECKING:
@@ -53,6 +52,7 @@ async def evaluate(
     settings = load_settings(lvlm={"provider": lvlm, "model": model})
     if out:
         from artjury.exports.write import check_export, write_export
+        from artjury.service.listings import Listings
 
         check_export(out, [source, *more])
     uploads = adding.gather([source, *more])
@@ -67,7 +67,8 @@ async def evaluate(
         with Display(len(uploads), as_json=json) as display:
             await evaluate_all(resources, uploads, display.add)
         if out:
-            await write_export(out, _stream(display.evaluations), resources.images)
+            works = Listings.of(resources.store).completed(display.evaluations)
+            await write_export(out, works, resources.images)
     display.conclude()
     return int(any(evaluation.status == "failed" for evaluation in display.evaluations))
 
@@ -91,8 +92,3 @@ def _hosts(addresses: Sequence[str], *schemes: str) -> Iterator[str]:
         with suppress(ValueError):
             if (url := urlsplit(address)).scheme in schemes and url.hostname:
                 yield url.hostname
-
-
-async def _stream(evaluations: Sequence[Evaluation]) -> AsyncIterator[Evaluation]:
-    for evaluation in evaluations:
-        yield evaluation
