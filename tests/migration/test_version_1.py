@@ -94,7 +94,7 @@ async def test_what_waited_in_the_old_queues_finishes():
             await all_finish(service.resources, old)
 
 
-async def test_what_waited_in_kafka_finishes(fleet):
+async def test_what_waited_in_kafka_finishes_and_a_deletion_has_its_own_topic(fleet):
     old = unpack(fleet.settings)
     async with open_kafka(fleet.settings.kafka) as transport:
         await transport.publish(
@@ -103,9 +103,18 @@ async def test_what_waited_in_kafka_finishes(fleet):
                 for topic, stamp, value in old["messages"]
             ]
         )
-    fleet.start("all")
-    async with Resources(fleet.settings) as resources:
-        await all_finish(resources, old)
+        fleet.start("all")
+        async with Resources(fleet.settings) as resources:
+            await all_finish(resources, old)
+
+        async def published(topic):
+            pages = transport.backlog("test", topic, consume=False)
+            return [record.value async for page in pages for record in page]
+
+        deletions = await eventually(lambda: published(Topic.DELETIONS))
+        assert {json_util.loads(value)["id"] for value in deletions} == {"doomed"}
+        results = await eventually(lambda: published(Topic.RESULTS))
+        assert {Evaluation.model_validate_json(value).id for value in results} <= WAITING
 
 
 async def test_a_newer_folder_is_refused_and_left_untouched():

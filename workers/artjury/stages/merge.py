@@ -42,7 +42,8 @@ def merge(work: Work, outcome: Outcome) -> Work:
         "finished_at": None if merged.status == "pending" else datetime.now(UTC),
     }
     after = work.with_sending(merged.model_copy(update=last))
-    return work if after == work else after
+    # It may have been dropped at once, for a later sending that bettered it.
+    return work if not after.sending(outcome.sending) and after == work else after
 
 
 def _news(work: Work, record: Evaluation, outcome: News) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from artjury_contracts.failures import ServiceDown
 LARGE = 2000
 """No page waits for figures over more works than this: it gets the last, and they are renewed."""
 
-_MOST_KEPT = 32
+_MOST_KEPT = {"counts": 32, "ranks": 512, "sizes": 1}
 _TRUSTED_SECONDS = 60
 _REST = 5
 """After a renewal, so many times as long passes before the next."""
@@ -117,7 +117,7 @@ class Browser:
         with suppress(ServiceDown):
             collections = await self.collections()
             change = await self._store.last_change()
-            for name in [one.name for one, works in collections if works > LARGE][:_MOST_KEPT]:
+            for name in [one.name for one, works in collections if works > LARGE]:
                 await self._rankings(name, change, fresh=False)
                 await self.counts(Query(collection=name))
             await self.counts(Query())
@@ -131,7 +131,7 @@ class Browser:
         kept = self._kept[kind]
         cached: _Cached[F] = kept.pop(query) if query in kept else _Cached(self._store, query, make)
         kept[query] = cached
-        if len(kept) > _MOST_KEPT:
+        if len(kept) > _MOST_KEPT[kind]:
             del kept[next(iter(kept))]
         return await cached.read(change, fresh=fresh)
 

@@ -45,7 +45,7 @@ class Feed:
             pages = self._store.scan(Query(collection=self._collection))
         else:
             position = self._position
-            unsettled = self._checked_at < self._moved_at + _SETTLES_IN
+            unsettled = slack > 0 and self._checked_at < self._moved_at + _SETTLES_IN
             look_back = unsettled and now - self._checked_at >= _LOOK_BACK_EVERY
             pages = self._store.changes(max(self._checked - slack, 0) if look_back else position)
         reached = position
@@ -57,7 +57,7 @@ class Feed:
                     reached = max(reached, page[-1].changed)
         if reached != self._position:
             self._position, self._moved_at = reached, time.monotonic()
-        if look_back:
+        if look_back or not slack:
             self._checked, self._checked_at = reached, now
             self._seen = {id: at for id, at in self._seen.items() if at > reached - slack}
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from motor.motor_asyncio import AsyncIOMotorClient
-from pymongo import InsertOne, ReplaceOne
+from pymongo import InsertOne, ReplaceOne, timeout
 from pymongo.errors import BulkWriteError, ConfigurationError, OperationFailure, PyMongoError
 
 from artjury.settings.storage import MongoSettings
@@ -35,6 +35,7 @@ from artjury_contracts.failures import Misconfigured, ServiceDown
 _DUPLICATE_KEY = 11000
 _NOT_ALLOWED = (13, 18)
 _PAGE = 1000
+_INDEXING_SECONDS = 24 * 3600
 _FORMAT = {"_id": "format"}
 
 
@@ -161,7 +162,8 @@ class MongoStore(Store):
         """Several processes may do it at once, and any may be cut short."""
         evaluations, notes = self._database["evaluations"], self._database["notes"]
         if await self._version() < VERSION:
-            await evaluations.create_indexes(INDEXES)
+            with timeout(_INDEXING_SECONDS):
+                await evaluations.create_indexes(INDEXES)
             await notes.create_index("rendition")
             await notes.create_index("group", sparse=True)
             with suppress(OperationFailure):

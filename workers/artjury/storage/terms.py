@@ -36,7 +36,7 @@ def search_words(evaluation: Evaluation) -> list[str]:
     """Each field gives a word in turn, so that a long one crowds out no other."""
     captions = [caption(evaluation) for caption in CAPTIONS.values()]
     texts = list(dict.fromkeys([*captions, *sorted(texts_in(evaluation.metadata), key=len)]))
-    fields = [_words_and_parts(text) for text in texts[:MAX_WORDS]]
+    fields = [_words_and_parts(text) for text in texts[:MAX_WORDS] if text]
     in_turn = chain.from_iterable(zip_longest(*fields))
     return list(dict.fromkeys(filter(None, in_turn)))[:MAX_WORDS]
 

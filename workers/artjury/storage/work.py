@@ -170,6 +170,8 @@ class Work:
 
     def _inheriting(self, before: "Work") -> "Work":
         """When another picture comes to be shown, what was entered about the work goes with it."""
+        if not before.pictures:
+            return self
         old, new = before.original, self.original
         if not old or not new or _picture_of(old) == _picture_of(new):
             return self
