@@ -15,6 +15,7 @@ from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Transport
 from artjury.service.admission import Admitted, admit
 from artjury.service.interruption import withdraw_abandoned
+from artjury.service.juries import Juries
 from artjury.settings.load import Settings
 from artjury.sources.addresses import STORED
 from artjury.stages.again import upload_again
@@ -59,6 +60,10 @@ class Service:
     @cached_property
     def browser(self) -> Browser:
         return Browser(self.store)
+
+    @cached_property
+    def juries(self) -> Juries:
+        return Juries(self.store)
 
     async def submit(self, uploads: Sequence[Upload]) -> list[Sending]:
         """Returns once they are durable. They show as pending even while `intake` is behind."""
