@@ -7,6 +7,7 @@ follows from the rendition's hash, which shows whether two halves belong to one 
 """
 
 import asyncio
+import base64
 import hashlib
 import os
 import sys
@@ -22,6 +23,8 @@ from artjury.cli.worker import worker
 from artjury.evidence.measure import measure
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.stage import Stage
+from artjury.screening.fingerprint import BYTES
+from artjury.screening.flags import Screening
 from artjury.stages import critique, score, style
 from artjury.stages.pipeline import STAGES
 from artjury.stages.resources import Resources
@@ -48,6 +51,15 @@ def mark_of(sha256: str) -> float:
     return int(sha256[:8], 16) % 1001 / 100
 
 
+def made_up_embedding(sha256: str) -> bytes:
+    return _NOISE[int(sha256[:4], 16) :][:_WIDTH].tobytes()
+
+
+def made_up_fingerprint(sha256: str) -> str:
+    """Of the real length. Only the same rendition is a duplicate."""
+    return base64.b64encode(hashlib.shake_128(sha256.encode()).digest(BYTES)).decode()
+
+
 def _hash(jpeg: bytes) -> str:
     return hashlib.sha256(jpeg).hexdigest()
 
@@ -65,8 +77,7 @@ class Models:
         ]
 
     def _embedding(self, sha256: str) -> Embedding:
-        start = int(sha256[:4], 16)
-        return Embedding(model=self.name, vector=_NOISE[start : start + _WIDTH].tobytes())
+        return Embedding(model=self.name, vector=made_up_embedding(sha256))
 
     def score(self, jpegs: Sequence[bytes], *_: Any) -> list[Aansps]:
         return [self._aansps(mark_of(_hash(jpeg))) for jpeg in jpegs]
@@ -98,8 +109,8 @@ class Models:
         """It has no service that could be down."""
 
 
-async def _inspect(jpeg: bytes, image: Image, embedding: Embedding) -> Evidence:
-    return _EVIDENCE
+async def _inspect(jpeg: bytes, image: Image, embedding: Embedding) -> tuple[Evidence, Screening]:
+    return _EVIDENCE, Screening([], made_up_fingerprint(image.sha256))
 
 
 def _with_fakes(build: Any) -> Any:

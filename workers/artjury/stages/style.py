@@ -5,11 +5,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from artjury.aeki.confidence import given, guessed
 from artjury.evidence.measure import measure
 from artjury.pictures.blank import blank_rendition
 from artjury.runtime.batching import Batcher
 from artjury.runtime.stage import Outputs, Stage
+from artjury.screening.flags import Screening, screen
+from artjury.screening.heads import shipped_weights
 from artjury.settings.models import ModelSettings
 from artjury.stages.resources import Resources
 from artjury.vision.compute import run_model
@@ -20,7 +24,7 @@ from artjury_contracts.messages import Embedding, Ingested, Styled
 if TYPE_CHECKING:
     from artjury.aeki.anchor import StyleModel, StylePrediction
 
-Inspect = Callable[[bytes, Image, Embedding], Awaitable[Evidence]]
+Inspect = Callable[[bytes, Image, Embedding], Awaitable[tuple[Evidence, Screening]]]
 
 
 def load(settings: ModelSettings) -> "StyleModel":
@@ -29,8 +33,11 @@ def load(settings: ModelSettings) -> "StyleModel":
     return StyleModel.load(settings)
 
 
-async def inspect(jpeg: bytes, image: Image, embedding: Embedding) -> Evidence:
-    return await asyncio.to_thread(measure, jpeg)
+async def inspect(jpeg: bytes, image: Image, embedding: Embedding) -> tuple[Evidence, Screening]:
+    vector = np.frombuffer(embedding.vector, "<f2").astype(np.float32)
+    return await asyncio.to_thread(
+        lambda: (measure(jpeg), screen(jpeg, image, vector, shipped_weights()))
+    )
 
 
 @asynccontextmanager
@@ -46,7 +53,7 @@ def stage(resources: Resources, model: "StyleModel", inspect: Inspect = inspect)
     async def handle(message: Ingested) -> Outputs:
         jpeg = await resources.images.rendition(message.image.sha256)
         ranking, embedding = await predict(jpeg)
-        evidence = await inspect(jpeg, message.image, embedding)
+        evidence, screening = await inspect(jpeg, message.image, embedding)
         if message.style:
             anchor = given(message.style, ranking, model.name)
         else:
@@ -63,6 +70,8 @@ def stage(resources: Resources, model: "StyleModel", inspect: Inspect = inspect)
                 keep_critique=message.keep_critique,
                 embedding=embedding,
                 evidence=evidence,
+                flags=screening.flags,
+                fingerprint=screening.fingerprint,
             )
         ]
 
