@@ -14,6 +14,7 @@ from artjury.service.service import Service
 from artjury.sources.addresses import STORED, rendition_at
 from artjury.sources.originals import Originals
 from artjury.sources.places import is_address
+from artjury_contracts.evaluation import Image
 from artjury_contracts.failures import BadItem, TryFailed
 from artjury_contracts.upload import Upload
 from artjury_loadtest.replay.recording import TimedUpload
@@ -49,12 +50,17 @@ async def prepare_uploads(
             await asyncio.to_thread(stamped, file, copy)
         return await service.keep(upload, copy if unique else file)
 
+    async def rendered(upload: Upload) -> Image | None:
+        """A stored original is erased once it has a rendition."""
+        work = await service.work(upload.id) if upload.image.startswith(STORED) else None
+        return work.shown.image if work and work.shown else None
+
     async def shared(old: Upload, new: Upload, copy: Path) -> Upload:
         if not (recorded or is_address(old.image)):
             return await keep(new, Path(old.image), copy)
         if not (unique or old.image.startswith(STORED)):
             return new
-        if image := rendition_at(old.image):
+        if image := rendition_at(old.image) or await rendered(old):
             copy.write_bytes(await service.images.rendition(image.sha256))
             return await keep(new, copy, copy)
         async with originals.open(old) as file:
