@@ -14,7 +14,7 @@ from artjury.service.service import Service
 from artjury.sources.addresses import STORED, rendition_at
 from artjury.sources.originals import Originals
 from artjury.sources.places import is_address
-from artjury_contracts.evaluation import Image
+from artjury_contracts import evaluation
 from artjury_contracts.failures import BadItem, TryFailed
 from artjury_contracts.upload import Upload
 from artjury_loadtest.replay.recording import TimedUpload
@@ -50,7 +50,7 @@ async def prepare_uploads(
             await asyncio.to_thread(stamped, file, copy)
         return await service.keep(upload, copy if unique else file)
 
-    async def rendered(upload: Upload) -> Image | None:
+    async def rendered(upload: Upload) -> evaluation.Image | None:
         """A stored original is erased once it has a rendition."""
         work = await service.work(upload.id) if upload.image.startswith(STORED) else None
         return work.shown.image if work and work.shown else None
