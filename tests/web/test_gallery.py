@@ -65,7 +65,7 @@ async def test_an_organisers_whole_job(each_site, new_page, tmp_path):
         "anna/...and the sea.png": site.picture("blue"),
         "ben/3.png": site.picture("green"),
         "ben/cut.png": site.picture("gold")[:300],
-        "ben/statement.pdf": b"%PDF",
+        "ben/notes.txt": b"Dear jury",
         ".DS_Store": b"x",
     }
     for name, content in files.items():
@@ -75,7 +75,7 @@ async def test_an_organisers_whole_job(each_site, new_page, tmp_path):
         archive.writestr("4.png", site.picture("purple"))
     await drop(page, tmp_path / "show", tmp_path / "late.zip")
     await expect(report).to_contain_text("Added 4 pictures. 2 files could not be used.", **SLOW)
-    await expect(report).to_contain_text("show/ben/statement.pdf was not added: it is not a pic")
+    await expect(report).to_contain_text("show/ben/notes.txt was not added: it is not a picture")
     await expect(report).to_contain_text(re.compile("show/ben/cut.png could not be evaluated: ."))
 
     (tmp_path / "entries.csv").write_text(

@@ -56,7 +56,7 @@ async def test_every_file_of_a_zip_is_accounted_for(site):
         "anna/...and the sea.png": site.picture("navy"),
         "ben/red.png": red,
         "statement.pdf": b"%PDF",
-        "entries.csv": b"file\n",
+        "entries.csv": b"file,title\n100%abstract.png,Blue\n",
     }
     _, report = await site.drop("open", "show.zip", zipped(files))
     assert {one["name"]: one["state"] for one in report["files"]} == {
@@ -64,12 +64,13 @@ async def test_every_file_of_a_zip_is_accounted_for(site):
         "show.zip/anna/...and the sea.png": "added",
         "show.zip/ben/red.png": "repeat",
         "show.zip/statement.pdf": "left_out",
-        "show.zip/entries.csv": "left_out",
     }
     assert all(one["cause"] for one in report["files"] if one["state"] != "added")
     assert len(await site.listed(where="folder=anna")) == 2
+    assert report["notices"][0] == "entries.csv describes 1 work."
+    assert len(await site.listed(where="title=blue")) == 1
     status, refusal = await site.drop("open", "cut.zip", zipped(files)[:200])
-    assert "ZIP" in str(refusal), status
+    assert (status, "cut.zip is damaged" in refusal["error"]) == (400, True)
 
 
 async def test_a_file_dropped_again_undoes_no_decision(each_site):

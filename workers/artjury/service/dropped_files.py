@@ -9,11 +9,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from artjury.service.admission import DELETED
+from artjury.service.entry_sheet import apply_entries
 from artjury.service.service import Service
 from artjury.sources.addresses import id_in
 from artjury.sources.archives import is_archive, unpack
 from artjury.sources.catalogue import is_catalogue
 from artjury.sources.folders import is_hidden, is_meant_as_picture
+from artjury.sources.gather import why_left_out
 from artjury.sources.places import default_id
 from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import Id, Upload
@@ -28,6 +30,13 @@ class Added(BaseModel):
     cause: str | None = None
 
 
+class Report(BaseModel):
+    """What became of the file, or of each file in the ZIP."""
+
+    files: list[Added]
+    notices: list[str] = Field(description="Of a ZIP's spreadsheets, and what was not unpacked.")
+
+
 def upload_of_file(name: str, digest: str, told_apart_by: str = "{}", **fields: Any) -> Upload:
     """Only the same name and content give the same id, so a retry replaces no other work."""
     default = default_id(f"{name}?{digest}{told_apart_by}")
@@ -39,18 +48,28 @@ def upload_of_file(name: str, digest: str, told_apart_by: str = "{}", **fields: 
 
 async def add_file(
     service: Service, collection: str, file: Path, name: str, *, revive: bool
-) -> list[Added]:
+) -> Report:
     """`name` may have folders. Raises `BadItem` for a ZIP that cannot be unpacked."""
-    if not await asyncio.to_thread(is_archive, file):
-        return await _add_all(service, collection, {name: file}, revive)
+    if not is_archive(file):
+        return Report(files=await _add_all(service, collection, {name: file}, revive), notices=[])
     notices: list[str] = []
     with TemporaryDirectory(prefix="artjury-") as folder:
         paths = await asyncio.to_thread(unpack, file, Path(folder), notices.append)
-        inside = {f"{name}/{path.relative_to(folder).as_posix()}": path for path in paths}
+        inside = {
+            f"{name}/{path.relative_to(folder).as_posix()}": path
+            for path in paths
+            if not is_catalogue(path.name)
+        }
         added = await _add_all(service, collection, inside, revive)
+        for table in (path for path in paths if is_catalogue(path.name)):
+            try:
+                applied = await apply_entries(service, collection, table, None, None)
+                notices += [applied.summary, *applied.problems]
+            except BadItem as error:
+                notices.append(f"{error}. It was left out: unpack it, and add it by itself.")
     if not added and not notices:
         raise BadItem("the ZIP holds no files")
-    return added + [Added(name=name, state="left_out", cause=notice) for notice in notices]
+    return Report(files=added, notices=notices)
 
 
 async def _add_all(
@@ -91,7 +110,7 @@ def _refusal(name: str, file: Path) -> Added | None:
     if is_catalogue(name):
         return Added(name=name, state="left_out", cause="it is a table: add it by itself")
     if not is_meant_as_picture(file):
-        return Added(name=name, state="left_out", cause="it is not a picture")
+        return Added(name=name, state="left_out", cause=why_left_out(file))
     return None
 
 

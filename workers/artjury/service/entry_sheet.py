@@ -105,5 +105,5 @@ async def _add(service: Service, uploads: list[Upload], problems: list[str]) -> 
         else:
             due.append(upload)
     if due:
-        await service.submit(due)
+        await service.recorded(due[-1].id, (await service.submit(due))[-1])
     return [upload.id for upload in due]

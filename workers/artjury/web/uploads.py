@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from artjury.runtime.codec import without_bom
 from artjury.service.admission import DELETED
-from artjury.service.dropped_files import Added, add_file, upload_of_file
+from artjury.service.dropped_files import Report, add_file, upload_of_file
 from artjury.service.entry_sheet import Applied, apply_entries
 from artjury.sources.addresses import id_in
 from artjury.sources.places import default_id
@@ -32,12 +32,6 @@ class Accepted(BaseModel):
 
     id: Id
     sending: Sending = Field(description="The evaluation has this, or a later one, once it shows.")
-
-
-class Report(BaseModel):
-    """What became of the file, or of each file in the ZIP."""
-
-    files: list[Added]
 
 
 async def accepted(request: web.Request, id: str, sending: Sending) -> web.Response:
@@ -97,8 +91,7 @@ async def add(request: web.Request) -> web.Response:
     async with received(request) as form:
         revive = _FLAG.validate_python(form.fields.get("restore_deleted", False))
         name = form.fields.get("name") or form.name
-        files = await add_file(service, collection, form.path, name, revive=revive)
-    return as_json(Report(files=files), status=202)
+        return as_json(await add_file(service, collection, form.path, name, revive=revive), 202)
 
 
 @routes.post(COLLECTION + "/catalogue")

@@ -2,6 +2,9 @@
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
+/** The readers' messages name the command's options, which are fields of a dialog here. */
+export const reworded = (text) => text.replaceAll("--encoding ", "").replaceAll("--file-column", "“The column that names the files”");
+
 export class Report {
   #box = element("div", { className: "notice report" });
   #line = this.#box.appendChild(element("p"));
@@ -19,7 +22,7 @@ export class Report {
 
   /** `action` is a label and what it does, once. */
   name(text, action) {
-    const item = this.#list.appendChild(element("li", { textContent: text, dir: "auto" }));
+    const item = this.#list.appendChild(element("li", { textContent: reworded(text), dir: "auto" }));
     this.#box.classList.add("failed");
     if (!action) return;
     const onclick = () => (item.remove(), action.run());

@@ -55,8 +55,9 @@ export class Batch {
     body.append("file", file);
     for (let retried = false, broken = 0; ; retried = true) {
       try {
-        const { files } = await call("POST", `${this.#collection}/files`, body);
+        const { files, notices } = await call("POST", `${this.#collection}/files`, body);
         this.#outage = "";
+        for (const notice of notices) this.#report.name(notice);
         return files.forEach((one) => this.#note(one, retried, [name, file]));
       } catch (error) {
         if (!(error instanceof Outage)) return this.#refuse(name, error.message);

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { attempt } from "./forms.js";
 import { refresh } from "./live.js";
-import { Report } from "./report.js";
+import { Report, reworded } from "./report.js";
 
 export async function addTable(collection, file) {
   const dialog = document.querySelector("#table");
@@ -24,7 +24,7 @@ export async function addTable(collection, file) {
         answer = await call("POST", `${collection}/${route}`, body);
       } catch (error) {
         form.querySelector("details").open = true;
-        throw error;
+        throw new Error(reworded(error.message));
       }
       dialog.close();
     });
