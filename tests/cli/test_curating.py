@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import json
 import re
 import sys
 from pathlib import Path
@@ -52,9 +53,11 @@ def test_an_open_call_ends_with_every_file_and_row_in_the_export(tmp_path, monke
     everything = exported()
     works = {row["title"]: row for row in everything}
     assert len(everything) == 302
-    places = [f"{row['folder']}/{row['file']}" for row in everything]
-    assert set(names) < set(places)
-    assert all(places[everything.index(works[f"Été nº {n}"])] == names[n] for n in range(290))
+    run("export", "out.jsonl")
+    whole = map(json.loads, Path("out.jsonl").read_bytes().splitlines())
+    sources = {one["id"]: one["source"] for one in whole}
+    assert {str(tmp_path / "show" / name) for name in names} < set(sources.values())
+    assert all(sources[works[f"Été nº {n}"]["id"]].endswith(names[n]) for n in range(290))
     assert str(tmp_path) not in Path("out.csv").read_text("utf-8")
     failed = {title for title, row in works.items() if row["status"] != "complete"}
     assert failed == {"Été nº 0", "No picture", "Lost"}
