@@ -128,7 +128,7 @@ async def _milliseconds(client: aiohttp.ClientSession, path: str) -> float:
 async def compare(small: aiohttp.ClientSession, large: aiohttp.ClientSession) -> None:
     rows = []
     for path in PATHS:
-        turns = [[await _milliseconds(site, path) for site in (small, large)] for _ in range(101)]
+        turns = [[await _milliseconds(site, path) for site in (small, large)] for _ in range(41)]
         few, many = map(statistics.median, zip(*turns, strict=True))
         rows.append((path, f"{few:.1f}", f"{many:.1f}", f"{many / few:.2f}", round(turns[0][1])))
     print_table(["Page", "Small", "Large", "Ratio", "First request"], rows)
@@ -149,3 +149,5 @@ async def gallery(*, works: int = 100_000, mongo: bool = False) -> None:
         uri = f"mongodb://{stack.enter_context(servers.mongo(folder)).address}" if mongo else None
         async with _site(folder, uri, SMALL) as small, _site(folder, uri, works) as large:
             await compare(small, large)
+            seconds = await _milliseconds(large, "/api/export.csv") / 1000
+            print(f"The CSV export of {works:,} works took {seconds:.1f} s.")
