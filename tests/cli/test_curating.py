@@ -49,7 +49,7 @@ def test_an_open_call_ends_with_every_file_and_row_in_the_export(tmp_path, monke
     (tmp_path / "entries.csv").write_text("\n".join(lines), "cp1252")
 
     assert run("evaluate", "show", "entries.csv", "--encoding", "cp1252", "--json") == 1
-    assert "statement.pdf: its format is not read" in capfd.readouterr().err
+    assert "statement.pdf: it is not a picture" in capfd.readouterr().err
     everything = exported()
     works = {row["title"]: row for row in everything}
     assert len(everything) == 302

@@ -102,17 +102,19 @@ async def test_a_spreadsheet_describes_the_works_and_names_each_row_it_cannot_us
         "File;Title;Style",
         "A\\1.PNG;Дождь;cubism",
         "1.png;Which;",
-        "a/1;Again;",
+        "2;Two;",
         f"{private};;",
     ]
     sheet = "\n".join(rows).encode("cp1251")
     status, refusal = await site.drop("open", "entries.csv", sheet, "catalogue")
     assert (status, "entries.csv" in refusal["error"]) == (400, True)
     _, report = await site.drop("open", "entries.csv", sheet, "catalogue", encoding="cp1251")
-    assert report["summary"] == "entries.csv describes 1 work."
-    causes = ["row 3: 1.png could be", "row 2 names a/1 too", "row 5: there is no", "2.png"]
+    assert report["summary"] == "entries.csv describes 2 works."
+    causes = ["row 3: 1.png could be", "row 5: there is no", "No row was used for 1 work"]
     assert all(cause in one for cause, one in zip(causes, report["problems"], strict=True))
     assert len(await site.settled()) == 3
+    marks = b"file,juror,mark\n2.png,Ann,7\n2.png,Ben,8\n"
+    assert "holds marks" in (await site.drop("open", "m.csv", marks, "catalogue"))[1]["error"]
     [described] = await site.listed(where="title=дождь")
     assert (described["source"], described["style"]["label"]) == ("a/1.png", "cubism")
 

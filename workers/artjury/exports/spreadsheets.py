@@ -33,11 +33,11 @@ def _save_csv(path: Path, rows: Rows) -> None:
     # Without the byte-order mark, Excel garbles accents.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_inert, rows.header))
-        writer.writerows(map(_inert, row) for row in rows)
+        writer.writerow(map(inert, rows.header))
+        writer.writerows(map(inert, row) for row in rows)
 
 
-def _inert(cell: Cell) -> Cell:
+def inert(cell: Cell) -> Cell:
     if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
         return f"'{cell}"
     return cell

@@ -4,6 +4,9 @@ from collections.abc import AsyncIterator, Sequence
 
 from artjury.display.captions import artist_of
 from artjury.evidence.feedback import feedback_for
+from artjury.service.juries import Juries
+from artjury.service.jury_queries import collections_of, narrowed, resolved
+from artjury.service.mark_export import comments_in
 from artjury.storage import browsing
 from artjury.storage.browser import Browser
 from artjury.storage.browsing import Page
@@ -21,13 +24,14 @@ _SCORES = ("aansps", "aeki", "mark", "predicted")
 class Listings:
     """The pages, the API and the exports all read here, so that they agree."""
 
-    def __init__(self, store: Store, browser: Browser) -> None:
+    def __init__(self, store: Store, browser: Browser, juries: Juries) -> None:
         self._store = store
         self._browser = browser
+        self._juries = juries
 
     @classmethod
     def of(cls, store: Store) -> "Listings":
-        return cls(store, Browser(store))
+        return cls(store, Browser(store), Juries(store))
 
     async def one(self, id: str) -> Evaluation | None:
         stored = await self._store.evaluations([id])
@@ -35,7 +39,7 @@ class Listings:
         return works[0] if works else None
 
     async def page(self, query: Query) -> Page:
-        page = await browsing.page_of(self._store, query)
+        page = await browsing.page_of(self._store, *await resolved(self._juries, query))
         return page.model_copy(update={"items": await self._completed(page.items)})
 
     async def every(
@@ -43,7 +47,8 @@ class Listings:
     ) -> AsyncIterator[Evaluation]:
         """All that match, or the first `most`. `audience` overrides each work's own."""
         audiences: dict[str, Audience] = {}
-        async for work in self._browser.with_ranks(browsing.every(self._store, query, most)):
+        ranked = self._browser.with_ranks(self._stored(query, most))
+        async for work in self._juries.attach_each(ranked):
             yield _addressed(work, audience or await self._audience_of(work, audiences))
 
     async def completed(self, works: Sequence[Evaluation]) -> AsyncIterator[Evaluation]:
@@ -53,16 +58,18 @@ class Listings:
                 yield work
 
     async def ids(self, query: Query, most: int | None = None) -> list[str]:
-        return [work.id async for work in browsing.every(self._store, query, most)]
+        return [work.id async for work in self._stored(query, most)]
 
     async def comments(self, query: Query) -> dict[str, list[str]]:
-        return {}
+        names = await collections_of(self._juries, query)
+        found = [await comments_in(self._store, name) for name in names]
+        return {id: comments for one in found for id, comments in one.items()}
 
     async def counts(self, query: Query) -> Counts:
-        return await self._browser.counts(query)
+        return await self._browser.counts(await narrowed(self._juries, query))
 
     async def is_judged(self, collection: str | None) -> bool:
-        return False
+        return collection is not None and await self._juries.has_marks(collection)
 
     async def to_send(self, query: Query, most: int | None) -> tuple[Query, int]:
         """What a file holds of a selection, and how many works its shortlist leaves out.
@@ -70,7 +77,7 @@ class Listings:
         A search for an artist's whole name means that artist, not all whose names begin so.
         """
         if name := cell_key(query.search):
-            async for work in browsing.every(self._store, query, None):
+            async for work in self._stored(query, None):
                 if cell_key(artist_of(work)) == name:
                     where = (*query.where, f"artist={artist_of(work)}")
                     query = query.model_copy(update={"where": where})
@@ -81,9 +88,14 @@ class Listings:
         apart = await self.counts(query.model_copy(update={"ranked": False}))
         return query.model_copy(update={"ranked": True}), apart.total
 
+    async def _stored(self, query: Query, most: int | None) -> AsyncIterator[Evaluation]:
+        query, order = await resolved(self._juries, query)
+        async for work in browsing.every(self._store, query, most, order):
+            yield work
+
     async def _completed(self, works: Sequence[Evaluation]) -> list[Evaluation]:
         audiences: dict[str, Audience] = {}
-        ranked = await self._browser.ranked(works)
+        ranked = await self._juries.attach(await self._browser.ranked(works))
         return [_addressed(work, await self._audience_of(work, audiences)) for work in ranked]
 
     async def _audience_of(self, work: Evaluation, known: dict[str, Audience]) -> Audience:

@@ -14,7 +14,17 @@ from artjury.runtime.health import health_routes
 from artjury.runtime.traces import TRACE, trace_in
 from artjury.service.listings import Listings
 from artjury.service.service import Service
-from artjury.web import api, collection_routes, downloads, edits, gallery, uploads
+from artjury.web import (
+    api,
+    collection_routes,
+    downloads,
+    edits,
+    gallery,
+    jury,
+    marking,
+    marks,
+    uploads,
+)
 from artjury.web.forms import MAX_BODY
 from artjury.web.guard import add_headers, check_exposure, guard, is_for_outsiders
 from artjury.web.openapi import document
@@ -28,6 +38,9 @@ MODULES = [
     downloads,
     edits,
     uploads,
+    jury,
+    marking,
+    marks,
     gallery,
 ]
 """Each has a table of `routes`."""
@@ -39,7 +52,7 @@ def make_app(service: Service) -> web.Application:
     middlewares = [_traced, _explained, guard(service.resources.settings.web.token)]
     app = web.Application(middlewares=middlewares, client_max_size=MAX_BODY)
     app[SERVICE] = service
-    app[LISTINGS] = Listings(service.store, service.browser)
+    app[LISTINGS] = Listings(service.store, service.browser, service.juries)
     app.cleanup_ctx.append(_warming)
     app.on_response_prepare.append(add_headers)
     app.add_routes(route for module in MODULES for route in module.routes)

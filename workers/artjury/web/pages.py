@@ -14,6 +14,7 @@ from artjury_contracts.upload import sent_at
 
 TABS = {
     "works": ("Works", "/"),
+    "jury": ("Jury", "/jury"),
     "settings": ("Settings", "/settings"),
 }
 """Each is a page of one collection."""
