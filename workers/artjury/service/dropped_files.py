@@ -30,7 +30,7 @@ class Added(BaseModel):
     cause: str | None = None
 
 
-class Report(BaseModel):
+class Arrivals(BaseModel):
     """What became of the file, or of each file in the ZIP."""
 
     files: list[Added]
@@ -48,10 +48,10 @@ def upload_of_file(name: str, digest: str, told_apart_by: str = "{}", **fields: 
 
 async def add_file(
     service: Service, collection: str, file: Path, name: str, *, revive: bool
-) -> Report:
+) -> Arrivals:
     """`name` may have folders. Raises `BadItem` for a ZIP that cannot be unpacked."""
     if not is_archive(file):
-        return Report(files=await _add_all(service, collection, {name: file}, revive), notices=[])
+        return Arrivals(files=await _add_all(service, collection, {name: file}, revive), notices=[])
     notices: list[str] = []
     with TemporaryDirectory(prefix="artjury-") as folder:
         paths = await asyncio.to_thread(unpack, file, Path(folder), notices.append)
@@ -69,7 +69,7 @@ async def add_file(
                 notices.append(f"{error}. It was left out: unpack it, and add it by itself.")
     if not added and not notices:
         raise BadItem("the ZIP holds no files")
-    return Report(files=added, notices=notices)
+    return Arrivals(files=added, notices=notices)
 
 
 async def _add_all(

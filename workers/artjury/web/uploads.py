@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from artjury.runtime.codec import without_bom
 from artjury.service.admission import DELETED
-from artjury.service.dropped_files import Report, add_file, upload_of_file
+from artjury.service.dropped_files import Arrivals, add_file, upload_of_file
 from artjury.service.entry_sheet import Applied, apply_entries
 from artjury.sources.addresses import id_in
 from artjury.sources.places import default_id
@@ -84,7 +84,7 @@ async def _from_form(request: web.Request, form: Form) -> Upload:
 @described(
     "Add a picture or a ZIP, unless it is there already",
     form={"name": "The file's name with its folders, if not that of the part.", **_RESTORE},
-    answers={202: Report},
+    answers={202: Arrivals},
 )
 async def add(request: web.Request) -> web.Response:
     service, collection = request.app[SERVICE], collection_name(request)
