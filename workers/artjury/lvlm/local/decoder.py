@@ -25,17 +25,21 @@ class Decoder:
     def __init__(self, weights: WeightFile, config: dict[str, Any], target: Target) -> None:
         self._weights, self._target = weights, target
         self._text = weights.within("model.text_model.")
-        as_stored = target.device.type == "cpu" and target.dtype == torch.float32
-        layers = self._text.mapped() if as_stored else self._text
-        self._layers = [
-            _Layer(layers, f"layers.{number}", config["rms_norm_eps"], target)
-            for number in range(config["num_hidden_layers"])
-        ]
+        self._depth, self._held = config["num_hidden_layers"], list[_Layer]()
         self._norm, self._epsilon = target.exact(self._text["norm.weight"]), config["rms_norm_eps"]
         self._key_heads, self._head_width = config["num_key_value_heads"], config["head_dim"]
         self._sharing = config["num_attention_heads"] // self._key_heads
         steps = torch.arange(0, self._head_width, 2) / self._head_width
         self._frequencies = target.exact(config["rope_theta"] ** -steps)
+        if target.device.type != "cpu" or target.dtype != torch.float32:
+            self.hold()
+
+    def hold(self) -> None:
+        """Keep the layers. Until then each is mapped as it runs, and 1.2 GB stays in the file.
+
+        That suits one pass over weights that are used as they are stored.
+        """
+        self._held = self._held or [self._layer(number) for number in range(self._depth)]
 
     def embed(self, tokens: list[int]) -> Tensor:
         return self._text.rows("embed_tokens.weight", tokens).to(self._target.device)
@@ -43,7 +47,7 @@ class Decoder:
     def empty_cache(self, rows: int) -> list[Tensor]:
         """For each layer: (keys and values, rows, heads, tokens, head width)."""
         empty = torch.zeros(2, rows, self._key_heads, 0, self._head_width)
-        return [self._target.fast(empty)] * len(self._layers)
+        return [self._target.fast(empty)] * self._depth
 
     def run(self, x: Tensor, positions: Tensor, mask: Tensor, cache: list[Tensor]) -> Tensor:
         """Adds the new tokens to the cache, and gives their last hidden states."""
@@ -52,11 +56,11 @@ class Decoder:
         # Query heads that share a key head are laid end to end, so that no key is copied.
         bias = torch.where(mask.repeat(1, self._sharing, 1)[:, None], 0, -torch.inf)
         bias, lacking = bias.to(self._target.dtype), mask.shape[-1] - cache[0].shape[-2]
-        for number, layer in enumerate(self._layers):
+        for number in range(self._depth):
             give_way()
             if lacking > 0:
                 cache[number] = F.pad(cache[number], (0, 0, 0, lacking + _ROOM))
-            x = layer(x, rotation, bias, cache[number])
+            x = self._layer(number)(x, rotation, bias, cache[number])
         return x
 
     def logits(self, hidden: Tensor, among: list[int] | None) -> Tensor:
@@ -66,6 +70,11 @@ class Decoder:
             return final @ self._weights.rows("lm_head.weight", among).to(final.device).T
         return F.linear(final.to(self._head.dtype), self._head).float()
 
+    def _layer(self, number: int) -> "_Layer":
+        if self._held:
+            return self._held[number]
+        return _Layer(self._text.within(f"layers.{number}.").mapped(), self._epsilon, self._target)
+
     @cached_property
     def _head(self) -> Tensor:
         """Only free replies need all of it, and only a study asks for those."""
@@ -73,17 +82,17 @@ class Decoder:
 
 
 class _Layer:
-    def __init__(self, weights: Weights, name: str, epsilon: float, target: Target) -> None:
+    def __init__(self, weights: Weights, epsilon: float, target: Target) -> None:
         def linear(part: str) -> Linear:
             # Packing fp32 for oneDNN would copy it, and gain nothing.
             packed = target.onednn and target.dtype != torch.float32
-            weight = target.fast(weights[f"{name}.{part}_proj.weight"])
+            weight = target.fast(weights[f"{part}_proj.weight"])
             return Linear(weight, None, onednn=packed, rows=_ROWS)
 
         *self._qkv, self._out = (linear(f"self_attn.{part}") for part in "qkvo")
         self._gate, self._up, self._down = (linear(f"mlp.{p}") for p in ("gate", "up", "down"))
         self._norms = [
-            target.exact(weights[f"{name}.{norm}_layernorm.weight"])
+            target.exact(weights[f"{norm}_layernorm.weight"])
             for norm in ("input", "post_attention")
         ]
         self._epsilon = epsilon

@@ -28,6 +28,8 @@ class Tree:
 
     def read(self, branches: dict[Branch, list[int]], among: list[int] | None = None) -> Tensor:
         """Append tokens to each branch. Gives the logits of each one's next token, in order."""
+        if self._cached:
+            self._decoder.hold()
         pictures, self._unread = self._unread, [picture[:0] for picture in self._unread]
         paths = [[tuple(range(n + 1)) for n in range(len(picture))] for picture in pictures]
         tokens = [list[int]() for _ in pictures]

@@ -22,7 +22,7 @@ class WeightFile(Mapping[str, Tensor]):
         return WeightFile(self.path, self._prefix + prefix)
 
     def mapped(self) -> dict[str, Tensor]:
-        """All in one mapping, for weights that are used where they lie. Nothing is read yet."""
+        """All of them as they are stored, in one mapping. Nothing is read yet."""
         with safe_open(self.path, "pt") as file:
             return {name: file.get_tensor(self._prefix + name) for name in self}
 
