@@ -93,7 +93,7 @@ class Models:
             checkpoint=self.name,
         )
 
-    async def critique(self, jpeg: bytes, instruction: Instruction) -> Critique:
+    async def critique(self, jpeg: bytes, instruction: Instruction, *_: Any) -> Critique:
         slow, _, seconds = os.environ.get(SLOW, "").partition(":")
         if (sha256 := _hash(jpeg)) == slow:
             await asyncio.sleep(float(seconds))
