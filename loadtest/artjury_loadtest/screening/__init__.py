@@ -1,0 +1,1 @@
+"""How well the flags catch planted entries, and how fast works are searched."""

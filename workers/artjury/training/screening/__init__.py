@@ -1,0 +1,1 @@
+"""Fitting the picture flags, and measuring all six flags on other pictures."""
