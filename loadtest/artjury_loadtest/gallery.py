@@ -112,7 +112,9 @@ async def _site(
         await fill(service.store, works)
         async with (
             listening(service) as url,
-            aiohttp.ClientSession(url, raise_for_status=True) as client,
+            aiohttp.ClientSession(
+                url, raise_for_status=True, timeout=aiohttp.ClientTimeout()
+            ) as client,
         ):
             await asyncio.sleep(3)  # As long as it takes a person to open the address.
             yield client
@@ -128,13 +130,13 @@ async def _milliseconds(client: aiohttp.ClientSession, path: str) -> float:
 async def compare(small: aiohttp.ClientSession, large: aiohttp.ClientSession) -> None:
     rows = []
     for path in PATHS:
-        turns = [[await _milliseconds(site, path) for site in (small, large)] for _ in range(41)]
+        turns = [[await _milliseconds(site, path) for site in (small, large)] for _ in range(31)]
         few, many = map(statistics.median, zip(*turns, strict=True))
         rows.append((path, f"{few:.1f}", f"{many:.1f}", f"{many / few:.2f}", round(turns[0][1])))
     print_table(["Page", "Small", "Large", "Ratio", "First request"], rows)
 
 
-async def gallery(*, works: int = 100_000, mongo: bool = False) -> None:
+async def gallery(*, works: int = 100_000, mongo: bool = False, export: bool = False) -> None:
     """Time the pages over 1,000 made-up works and over many. Prints medians in milliseconds.
 
     Parameters
@@ -143,11 +145,14 @@ async def gallery(*, works: int = 100_000, mongo: bool = False) -> None:
         In the large store.
     mongo
         Start a MongoDB of its own, in place of SQLite.
+    export
+        Time the large store's CSV export too.
     """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="artjury-")))
         uri = f"mongodb://{stack.enter_context(servers.mongo(folder)).address}" if mongo else None
         async with _site(folder, uri, SMALL) as small, _site(folder, uri, works) as large:
             await compare(small, large)
-            seconds = await _milliseconds(large, "/api/export.csv") / 1000
-            print(f"The CSV export of {works:,} works took {seconds:.1f} s.")
+            if export:
+                seconds = await _milliseconds(large, "/api/export.csv") / 1000
+                print(f"The CSV export of {works:,} works took {seconds:.1f} s.")
