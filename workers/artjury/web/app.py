@@ -19,10 +19,12 @@ from artjury.web import (
     collection_routes,
     downloads,
     edits,
+    flags,
     gallery,
     jury,
     marking,
     marks,
+    similar,
     uploads,
 )
 from artjury.web.forms import MAX_BODY
@@ -41,6 +43,8 @@ MODULES = [
     jury,
     marking,
     marks,
+    flags,
+    similar,
     gallery,
 ]
 """Each has a table of `routes`."""
@@ -53,7 +57,7 @@ def make_app(service: Service) -> web.Application:
     app = web.Application(middlewares=middlewares, client_max_size=MAX_BODY)
     app[SERVICE] = service
     app[LISTINGS] = Listings(service.store, service.browser, service.juries)
-    app.cleanup_ctx.append(_warming)
+    app.cleanup_ctx.extend([_warming, similar.indexing])
     app.on_response_prepare.append(add_headers)
     app.add_routes(route for module in MODULES for route in module.routes)
     app.add_routes(health_routes(service.stages.alive, service.stages.ready))

@@ -9,6 +9,7 @@ from artjury.storage.listing import Query
 from artjury.web.facets import facets, in_force
 from artjury.web.pages import address, page
 from artjury.web.requests import LISTINGS, SERVICE, query_of, work_of
+from artjury.web.similar import SIMILAR
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import DEFAULT_COLLECTION
 
@@ -81,6 +82,7 @@ async def show(request: web.Request) -> web.Response:
         tab="works",
         collection=work.collection,
         work=work,
+        similar=await request.app[SIMILAR].to(work.id, 6),
         replaced=await service.replaced(work.id),
         styles=sorted(Style),
         **await _progress(request),

@@ -14,6 +14,7 @@ from artjury_contracts.upload import sent_at
 
 TABS = {
     "works": ("Works", "/"),
+    "flags": ("Flags", "/flags"),
     "jury": ("Jury", "/jury"),
     "settings": ("Settings", "/settings"),
 }
