@@ -201,7 +201,9 @@ async def test_filters_are_exact_whatever_the_case(store, monkeypatch, few):
     ]:
         assert await numbers(store, **query) == expected, query
         scanned = {one.id async for page in store.scan(Query(**query)) for one in page}
-        assert scanned == {f"work-{n}" for n in expected}, query
+        assert scanned == set(await store.ids(Query(**query))) == {f"work-{n}" for n in expected}, (
+            query
+        )
     assert (await numbers(store, sort="aansps"))[2:] == [4, 3]
 
 
@@ -218,3 +220,11 @@ async def test_works_are_paged_in_a_given_order(store):
     assert await page_of(store, back, order) == second
     with pytest.raises(BadItem, match="same sort"):
         await page_of(store, Query(after="m"), order)
+
+
+@pytest.mark.parametrize("few", [1, 2, 2000])
+async def test_matches_that_lie_far_along_the_order_are_found(store, monkeypatch, few):
+    monkeypatch.setattr("artjury.storage.sqlite_search.FEW", few)
+    await put(store, *(work(n, metadata={"old": n < 20}) for n in range(90)))
+    assert await numbers(store, where=["old=true"], limit=2) == [19, 18]
+    assert await numbers(store, where=["old=false"], limit=2, style="impressionism") == [89, 88]

@@ -1,6 +1,7 @@
 """Figures that take many works to make: counts, ranks and the sizes of collections."""
 
 import asyncio
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Sequence
@@ -11,7 +12,7 @@ from artjury.storage.collections import saved_collections
 from artjury.storage.counts import Counts, Tally
 from artjury.storage.listing import Query
 from artjury.storage.ranks import Rankings
-from artjury.storage.store import Store
+from artjury.storage.store import SETTLES_IN, Store
 from artjury.storage.summary import Summary, summary_of
 from artjury_contracts.collection import Collection
 from artjury_contracts.evaluation import Evaluation
@@ -21,9 +22,8 @@ LARGE = 2000
 """No page waits for figures over more works than this: it gets the last, and they are renewed."""
 
 _MOST_KEPT = {"counts": 32, "ranks": 512, "sizes": 1}
-_TRUSTED_SECONDS = 60
 _REST = 5
-"""After a renewal, so many times as long passes before the next."""
+"""Renewals take at most one part in so many of the time."""
 _NOT_FOR_STORES = Query().model_dump(
     include={"sort", "after", "before", "limit", "marked", "min_mark", "min_predicted"}
 )
@@ -46,13 +46,13 @@ class _Cached(Generic[F]):
         self._store, self._query, self._make = store, query, make
         self._figure: F | None = None
         self._works = self._change = 0
-        self._read_at = self._rested_at = 0.0
+        self._trusted_until = self._rested_at = 0.0
         self._renewing: asyncio.Task[F] | None = None
 
     async def read(self, change: int, *, fresh: bool) -> F:
         now = time.monotonic()
         if self._figure is not None:
-            if change == self._change and now - self._read_at < _TRUSTED_SECONDS:
+            if change == self._change and now < self._trusted_until:
                 return self._figure
             if self._works > LARGE and not fresh:
                 if now >= self._rested_at:
@@ -74,9 +74,11 @@ class _Cached(Generic[F]):
         async for page in self._store.scan(self._query):
             figure.add(page)
             works += len(page)
+        # A write that was slow to show takes a second reading to find.
+        settled = not self._store.slack or (self._figure is not None and change == self._change)
+        self._trusted_until = math.inf if settled else started + SETTLES_IN
         self._figure, self._works, self._change = figure, works, change
-        self._read_at = time.monotonic()
-        self._rested_at = self._read_at + _REST * (self._read_at - started)
+        self._rested_at = started + _REST * (time.monotonic() - started)
         return figure
 
 
@@ -89,8 +91,8 @@ class Browser:
         change, everything = await self._store.last_change(), Query(collection=query.collection)
         tally = await self._read("counts", everything, Tally, change)
         applied = tally.remainder(query).model_copy(update=_NOT_FOR_STORES)
-        if applied != everything:
-            tally = await self._read("counts", applied, Tally, change)
+        if applied != everything and not tally.knows(applied):
+            tally.learn(applied, await self._store.ids(applied))
         return tally.counts(query, applied)
 
     async def ranked(self, works: Sequence[Evaluation]) -> list[Evaluation]:

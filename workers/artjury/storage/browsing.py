@@ -74,8 +74,7 @@ async def _in_order(store: Store, query: Query, order: Sequence[str]) -> Placed:
     while ahead and len(positions) <= query.limit:
         part = {order[at]: at for at in ahead[:size] if not chosen or order[at] in chosen}
         if part:
-            pages = store.scan(query.model_copy(update={"ids": tuple(part)}))
-            matching = {one.id async for page in pages for one in page}
+            matching = set(await store.ids(query.model_copy(update={"ids": tuple(part)})))
             positions |= {id: at for id, at in part.items() if id in matching}
         ahead, size = ahead[size:], min(4 * size, _MOST_IDS)
     ids = list(positions)[: query.limit + 1]

@@ -14,6 +14,7 @@ from artjury_contracts.styles import Style
 MAX_VALUES = 100
 """A column with more is no use as a list of filters, and is left out. `where` still finds them."""
 _MAX_COLUMNS = 100
+_MOST_LEARNT = 64
 _FACETS = ("style", "status", "flag", "eligible", "ranked")
 
 _cell_key = lru_cache(4096)(cell_key)
@@ -33,27 +34,28 @@ class Counts:
     """Values that differ only in case are one."""
 
 
+def _as_bits(rows: list[int]) -> int:
+    bits = bytearray(max(rows, default=0) // 8 + 1)
+    for row in rows:
+        bits[row >> 3] |= 1 << (row & 7)
+    return int.from_bytes(bits, "little")
+
+
 class _Facet:
     """The works that have each value, as the bits of an integer: 100,000 are counted in 10 µs."""
 
     def __init__(self, name: str = "") -> None:
         self.name = name
         self.spelling: dict[str, str] = {}
-        self._rows: dict[str, bytearray] = defaultdict(bytearray)
-
-    def __len__(self) -> int:
-        return len(self.spelling)
+        self._rows: dict[str, list[int]] = defaultdict(list)
 
     def add(self, row: int, value: str) -> None:
         self.spelling.setdefault(key := _cell_key(value), value)
-        rows = self._rows[key]
-        if (missing := (row >> 3) + 1 - len(rows)) > 0:
-            rows.extend(bytes(missing))
-        rows[row >> 3] |= 1 << (row & 7)
+        self._rows[key].append(row)
 
     @cached_property
     def _bits(self) -> dict[str, int]:
-        return {key: int.from_bytes(self._rows.pop(key), "little") for key in self.spelling}
+        return {key: _as_bits(self._rows.pop(key)) for key in self.spelling}
 
     def having(self, values: Iterable[str]) -> int:
         return reduce(or_, (self._bits.get(cell_key(value), 0) for value in values), 0)
@@ -66,14 +68,15 @@ class Tally:
     """Read once, it answers for any choice of style, status, flag and the values of its columns."""
 
     def __init__(self) -> None:
-        self._works = 0
+        self._rows: dict[str, int] = {}
+        self._found: dict[Query, int] = {}
         self._styles, self._statuses, self._flags, self._apart = (_Facet() for _ in range(4))
         self._columns: dict[str, _Facet] = {}
         self._too_varied: set[str] = set()
 
     def add(self, works: Iterable[Summary]) -> None:
         for work in works:
-            row, self._works = self._works, self._works + 1
+            row = self._rows.setdefault(work.id, len(self._rows))
             self._styles.add(row, work.style or "")
             self._statuses.add(row, work.status)
             for kind in (*work.flags, "any") if work.flags else ():
@@ -85,13 +88,22 @@ class Tally:
                     self._add_cell(row, key, column, value)
 
     def remainder(self, query: Query) -> Query:
-        """The filters that are not for a tally like this one, and so are the store's to apply."""
+        """The filters that only the store can apply, such as a search."""
         where = tuple(one for one in query.where if not self._holds(query, one))
         return query.model_copy(update=dict.fromkeys(_FACETS) | {"where": where})
 
+    def knows(self, remainder: Query) -> bool:
+        return remainder in self._found
+
+    def learn(self, remainder: Query, ids: Iterable[str]) -> None:
+        """What the store found for it."""
+        if len(self._found) == _MOST_LEARNT:
+            del self._found[next(iter(self._found))]
+        self._found[remainder] = _as_bits([self._rows[id] for id in ids if id in self._rows])
+
     def counts(self, query: Query, applied: Query) -> Counts:
-        """`applied` found the works of this tally. The rest of `query` is applied here."""
-        works = (1 << self._works) - 1
+        """`applied` is the remainder of `query`. Unless it was learnt, it finds every work."""
+        works = self._found.get(applied, (1 << len(self._rows)) - 1)
         for column, values in query.conditions.items():
             if column not in applied.conditions:
                 works &= self._columns.get(column, _Facet()).having(values)
@@ -120,7 +132,7 @@ class Tally:
                 return
             self._columns[key] = _Facet(column)
         self._columns[key].add(row, value)
-        if len(self._columns[key]) > MAX_VALUES:
+        if len(self._columns[key].spelling) > MAX_VALUES:
             self._too_varied.add(key)
             del self._columns[key]
 

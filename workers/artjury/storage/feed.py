@@ -5,11 +5,10 @@ from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from artjury.storage.listing import Query
-from artjury.storage.store import Features, Store
+from artjury.storage.store import SETTLES_IN, Features, Store
 from artjury.storage.summary import Summary
 
 _LOOK_BACK_EVERY = 1.0
-_SETTLES_IN = 6.0
 
 
 class Change(NamedTuple):
@@ -45,7 +44,7 @@ class Feed:
             pages = self._store.scan(Query(collection=self._collection))
         else:
             position = self._position
-            unsettled = slack > 0 and self._checked_at < self._moved_at + _SETTLES_IN
+            unsettled = slack > 0 and self._checked_at < self._moved_at + SETTLES_IN
             look_back = unsettled and now - self._checked_at >= _LOOK_BACK_EVERY
             pages = self._store.changes(max(self._checked - slack, 0) if look_back else position)
         reached = position

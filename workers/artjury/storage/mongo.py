@@ -22,7 +22,7 @@ from artjury.storage.mongo_documents import (
     plain,
     position_of,
     summary_in,
-    tests_of,
+    test_of,
     timestamp_at,
     work_in,
 )
@@ -72,15 +72,17 @@ class MongoStore(Store):
     async def find(self, query: Query) -> list[Evaluation]:
         key = f"listing.{query.key}"
         beyond = "$gt" if query.ascending or not query.start else "$lt"
-        test = {"$and": [*tests_of(query), {key: {beyond: query.start}}]}
+        test = test_of(query) | {key: {beyond: query.start}}
         order = [(key, 1 if query.ascending else -1)]
         found = await self._find("evaluations", test, SHOWN, sort=order, limit=query.limit)
         return list(map(evaluation_in, found))
 
-    async def scan(self, query: Query) -> AsyncIterator[list[Summary]]:
-        tests = tests_of(query)
-        async for page in self._summaries({"$and": tests} if tests else {}):
-            yield [one for one in page if one.status != "deleted"]
+    async def ids(self, query: Query) -> list[str]:
+        found = await self._find("evaluations", test_of(query), ["_id"])
+        return [document["_id"] for document in found]
+
+    def scan(self, query: Query) -> AsyncIterator[list[Summary]]:
+        return self._summaries(test_of(query))
 
     def changes(self, after: int) -> AsyncIterator[list[Summary]]:
         return self._summaries({"changed": {"$gt": timestamp_at(after)}}, sort=[("changed", 1)])

@@ -74,7 +74,7 @@ def timestamp_at(position: int) -> Timestamp:
     return Timestamp(*divmod(position, 2**32))
 
 
-def tests_of(query: Query) -> list[Document]:
+def test_of(query: Query) -> Document:
     equal = {"collection": query.collection, "style.label": query.style, "status": query.status}
     tests: list[Document] = [{name: value} for name, value in equal.items() if value]
     for terms in query.required:
@@ -84,4 +84,5 @@ def tests_of(query: Query) -> list[Document]:
         tests.append({"listing.words": {"$nin": query.forbidden}})
     if query.ids:
         tests.append({"_id": {"$in": query.ids}})
-    return tests
+    # A deleted work's stub has no id beside its `_id`, and no index tempts the planner there.
+    return {"$and": [*tests, {"id": {"$exists": True}}]}

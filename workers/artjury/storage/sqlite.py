@@ -54,8 +54,11 @@ class SqliteStore(Store):
         documents = await self._database.run(partial(sqlite_search.page, query=query))
         return [Evaluation.model_validate_json(document) for document in documents]
 
+    async def ids(self, query: Query) -> list[str]:
+        return await self._matches(query, "id")
+
     async def scan(self, query: Query) -> AsyncIterator[list[Summary]]:
-        numbers = await self._database.run(partial(sqlite_search.numbers, query=query))
+        numbers = await self._matches(query, "number")
         statement = f"{_SUMMARIES} number IN {_EACH} AND status NOTNULL"
         for start in range(0, len(numbers), _PAGE):
             rows = await self._select(statement, _array(numbers[start : start + _PAGE]))
@@ -128,6 +131,10 @@ class SqliteStore(Store):
 
     async def close(self) -> None:
         await self._database.close()
+
+    async def _matches(self, query: Query, column: str) -> list[Any]:
+        array = await self._database.run(lambda db: sqlite_search.matches(db, query, column))
+        return list(json.loads(array))
 
     async def _select(self, statement: str, *values: object) -> list[Any]:
         return await self._database.run(lambda db: db.execute(statement, values).fetchall())

@@ -101,7 +101,7 @@ def version_of(db: sqlite3.Connection, path: Path) -> int:
 def migrate(db: sqlite3.Connection, path: Path) -> None:
     """In one transaction: it is all done or not at all, and by one process."""
     version = version_of(db, path)
-    db.executescript("PRAGMA journal_mode = WAL; PRAGMA cache_size = -32000")
+    db.executescript("PRAGMA journal_mode = WAL; PRAGMA cache_size = -64000")
     if version < VERSION:
         with db:
             db.execute("BEGIN IMMEDIATE")

@@ -13,6 +13,9 @@ from artjury.storage.work import Work
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.upload import Sending
 
+SETTLES_IN = 6.0
+"""Seconds after which every write that began before a change has shown."""
+
 
 class Note(NamedTuple):
     """A small JSON document, such as a cached answer, a collection or a mark."""
@@ -75,6 +78,9 @@ class Store(KeyValueStore, Protocol):
 
     async def find(self, query: Query) -> list[Evaluation]:
         """One page, walking from `query.start`."""
+
+    async def ids(self, query: Query) -> list[str]:
+        """Of all that match, in no order."""
 
     def scan(self, query: Query) -> AsyncIterator[list[Summary]]:
         """All that match, in no order."""
