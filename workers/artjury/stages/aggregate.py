@@ -6,10 +6,12 @@ from typing import Any
 
 from artjury.runtime.batching import Batcher
 from artjury.runtime.stage import Outputs, Stage
+from artjury.screening.duplicates import Duplicates
 from artjury.stages.again import missed_correction
 from artjury.stages.cleanup import clean_up
 from artjury.stages.joiner import Joiner
 from artjury.stages.resources import Resources
+from artjury.stages.results import Joined, with_results
 from artjury_contracts.messages import Deleted, Deletion, Outcome
 
 _BATCH = 512
@@ -19,16 +21,21 @@ _BATCH = 512
 async def start(resources: Resources) -> AsyncIterator[Stage[Any]]:
     store = resources.store
     await store.ping()
-    stored = Batcher("aggregate", Joiner(store).join, _BATCH)
+    joiner, duplicates = Joiner(store), Duplicates(store)
+    await duplicates.start()
+
+    async def join(outcomes: list[Outcome]) -> list[Joined]:
+        works = await joiner.join(outcomes)
+        return with_results(outcomes, works, await duplicates.check(works))
+
+    stored = Batcher("aggregate", join, _BATCH)
 
     async def handle(outcome: Outcome) -> Outputs:
-        work = await stored(outcome)
+        work, results = await stored(outcome)
         await clean_up(store, resources.images, work, outcome)
         if isinstance(outcome, Deleted):
-            return [Deletion(id=outcome.id, sending=outcome.sending)]
-        shown = work.shown
-        if shown and shown.sending == outcome.sending and shown.status != "pending":
-            return [shown, *filter(None, [missed_correction(work)])]
-        return []
+            return [*results, Deletion(id=outcome.id, sending=outcome.sending)]
+        finished = any(result.id == outcome.id for result in results)
+        return [*results, *filter(None, [finished and missed_correction(work)])]
 
     yield Stage(handle, slots=2 * _BATCH, probe=store.ping)

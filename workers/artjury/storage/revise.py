@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from artjury.storage.store import Store
 from artjury.storage.work import Work
-from artjury_contracts.evaluation import Evaluation
-from artjury_contracts.flags import Flag
 
 _PAGE = 500
 
@@ -23,14 +21,3 @@ async def revise(store: Store, ids: Iterable[str], change: Callable[[Work], Work
             due = await store.save(changed) if changed else set()
             done |= works | {new.id: replace(new, revision=new.revision + 1) for new in changed}
     return [done[id] for id in ids if id in done]
-
-
-async def set_duplicate(store: Store, id: str, sha256: str, flag: Flag | None) -> Evaluation | None:
-    """None if nothing changed, or the work no longer shows that picture."""
-    while (work := (await store.works([id])).get(id)) and work.shown and work.shown.image:
-        flagged = work.with_duplicate(flag)
-        if work.shown.image.sha256 != sha256 or flagged is work:
-            break
-        if not await store.save([flagged]):
-            return flagged.shown
-    return None
