@@ -16,10 +16,11 @@ QUALITIES = Path(__file__).with_name("qualities.npz")
 """Directions of text, such as from dull to interesting, in the first half of an embedding."""
 
 _MOST = 256
-# Of the variance, for the embedding's two halves: what a picture shows, and its texture.
-_SHARES = (0.55, 0.45)
+# Each half's variances are taken to this power.
+_EVENING = 0.4
+_NEGLIGIBLE = 1e-5
 # A quality is read from the components that have more variance than about this.
-_RELIABLE = 0.03
+_RELIABLE = 0.015
 _CHUNK = 4096
 
 
@@ -36,22 +37,19 @@ class Components(NamedTuple):
         vectors = _decoded(sample)
         centre = vectors.mean(0) if sample else np.zeros(0, np.float32)
         vectors -= centre
-        factors = np.zeros_like(centre)
-        for half, share in zip(np.array_split(np.arange(len(centre)), 2), _SHARES, strict=True):
-            if variance := (vectors[:, half] ** 2).sum() / max(len(sample), 1):
-                factors[half] = np.sqrt(share / variance)
-        levelled = vectors * factors
-        squares, scores = np.linalg.eigh((levelled @ levelled.T).astype(np.float64))
-        kept = np.flatnonzero(squares > 1e-4 * len(sample))[::-1][:_MOST]
-        squares, scores = squares[kept], scores[:, kept]
-        axes = factors[:, None] * (levelled.T @ (scores / np.sqrt(squares)).astype(np.float32))
-        variances = squares / max(len(sample), 1)
+        halves = np.array_split(vectors, 2, axis=1)
+        evened = [_evened(half) for half in halves]
+        kernel = sum(one @ half.T for one, half in zip(evened, halves, strict=True)) / 2
+        variances, scores = np.linalg.eigh(kernel)
+        kept = np.flatnonzero(variances > _NEGLIGIBLE)[::-1][:_MOST]
+        variances, scores = variances[kept].astype(np.float64), scores[:, kept]
+        axes = np.hstack(evened).T @ scores / (2 * np.sqrt(variances / max(len(sample), 1)))
 
         directions = _directions(model)
         along = scores.T @ (vectors[:, : directions.shape[1]] @ directions.T)
-        along *= (variances / (variances + _RELIABLE))[:, None]
+        along = along * (variances / (variances + _RELIABLE))[:, None]
         along /= np.linalg.norm(along, axis=0) + 1e-12
-        return cls(centre, axes, variances, along / np.sqrt(variances)[:, None])
+        return cls(centre, axes.astype(np.float32), variances, along / np.sqrt(variances)[:, None])
 
     def project(self, vectors: Sequence[bytes]) -> Singles:
         projected = np.empty((len(vectors), len(self.variances)), np.float32)
@@ -60,6 +58,20 @@ class Components(NamedTuple):
             chunk -= self.centre
             np.matmul(chunk, self.axes, out=projected[start : start + _CHUNK])
         return projected
+
+
+def _evened(half: Singles) -> Singles:
+    """Times `half.T`, this gives its kernel with a flatter spectrum and a trace of 1.
+
+    What a picture shows and its texture each have a few large differences of their own. Once those
+    are evened out, the largest components of both together are what the two agree on.
+    """
+    squares, scores = np.linalg.eigh(half @ half.T)
+    kept = squares > _NEGLIGIBLE * squares.sum()
+    squares, scores = squares[kept], scores[:, kept]
+    shares = squares**_EVENING / (squares**_EVENING).sum()
+    evened: Singles = (scores * (shares / squares)) @ (scores.T @ half)
+    return evened
 
 
 def _decoded(vectors: Sequence[bytes]) -> Singles:

@@ -17,12 +17,12 @@ from artjury.jury.works import Works
 
 # All are for marks with a variance of 1.
 _LEANS, _LEAN_CHANCES = np.array([0, 0.45]), np.array([0.4, 0.6])
-_POWERS = (1.2, 1.6)
+_POWERS = (2.5, 3.8)
 """A component's share of the signal goes with its variance to this power."""
-_QUALITY_SHARES = (0.05, 0.4)
-_CONSTANT_VARIANCE, _TOTAL_VARIANCE = 4.0, 0.06
+_QUALITY_SHARES = (0.03, 0.3)
+_CONSTANT_VARIANCE, _TOTAL_VARIANCE = 4.0, 0.04
 # Log-normal priors, on a grid.
-_SIGNAL, _NOISE, _LOG_SPREAD = 0.5, 0.3, 0.7
+_SIGNAL, _NOISE, _LOG_SPREAD = 0.5, 0.3, 0.6
 _LOG_STEPS = np.arange(-4, 2.1, 0.25)
 # The priors on the marks' spread and on their noise are worth so many works.
 _SPREAD_PRIOR, _NOISE_PRIOR = 1, 4

@@ -1,0 +1,1 @@
+"""How well and how fast a collection's own jury is learnt."""
