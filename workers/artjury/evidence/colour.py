@@ -11,6 +11,8 @@ from artjury.evidence.pixels import Map, Pixels, place_of, rounded, to_lab
 from artjury_contracts.evidence import Color, NamedColor, Place, Swatch
 
 _SWATCHES = 6
+# Lightness counts half, or a painting's swatches would be six tones of one brown.
+_AXES = np.array([0.5, 1, 1], dtype=np.float32)
 _GRID = 40
 _MOST_NAMED, _LEAST_SHARE = 7, 0.008
 _NEAR = 10
@@ -50,14 +52,13 @@ def palette(pixels: Pixels) -> list[Swatch]:
     """K-means in CIELAB. It starts from a median cut, so that it always ends the same."""
     sample = Image.fromarray(_sample(pixels.rgb))
     start = np.asarray(sample.quantize(_SWATCHES, Image.Quantize.MAXCOVERAGE), dtype=np.int32)
-    # Lightness counts half, or a painting's swatches would be six tones of one brown.
-    points = to_lab(np.asarray(sample)).reshape(-1, 3) * np.float32([0.5, 1, 1])
+    points = to_lab(np.asarray(sample)).reshape(-1, 3) * _AXES
     until = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 6, 0.5)
     count = int(start.max()) + 1
     _, labels, centres = cv2.kmeans(
         points, count, start.reshape(-1, 1), until, 1, cv2.KMEANS_USE_INITIAL_LABELS
     )
-    colours = 255 * cv2.cvtColor(centres[None] * np.float32([2, 1, 1]), cv2.COLOR_Lab2RGB)[0]
+    colours = 255 * cv2.cvtColor(centres[None] / _AXES, cv2.COLOR_Lab2RGB)[0]
     shares = np.bincount(labels.ravel(), minlength=count) / len(labels)
     return [
         Swatch(color="#" + colours[n].round().astype(np.uint8).tobytes().hex(), share=share)

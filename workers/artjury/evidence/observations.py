@@ -22,7 +22,7 @@ from artjury_contracts.evidence import Evidence
 from artjury_contracts.styles import Principle
 
 # What is said of a figure in the lowest tenth of the references, and in the highest.
-_UNUSUAL = {
+_UNUSUAL: dict[Principle, dict[str, tuple[str | None, str]]] = {
     Principle.CONTRAST_HARMONY: {
         "contrast": ("Its tones lie closer together", "Its lights and darks lie further apart"),
         "peak_chroma": ("Its colour is more restrained", "Its strongest colours are more intense"),

@@ -108,7 +108,8 @@ class _Layer:
         mixed = _attend(_rotate(query, *rotation), _rotate(key, *rotation), value, bias, cache)
         x = x + self._out(mixed)
         normed = F.rms_norm(x, x.shape[-1:], self._norms[1], self._epsilon)
-        return x.add_(self._down(F.silu(self._gate(normed), inplace=True).mul_(self._up(normed))))
+        x += self._down(F.silu(self._gate(normed), inplace=True).mul_(self._up(normed)))
+        return x
 
 
 def _rotate(heads: Tensor, cos: Tensor, sin: Tensor) -> Tensor:

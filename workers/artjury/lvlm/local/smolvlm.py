@@ -54,7 +54,7 @@ class SmolVlm:
             lambda text: tokenizer.encode(text, add_special_tokens=False).ids,
             tokenizer.decode,
             f"{_END}\nAssistant:",
-            {tokenizer.token_to_id(_END)},
+            set(tokenizer.encode(_END, add_special_tokens=False).ids),
         )
         self._decoder = Decoder(weights, config["text_config"], target)
         self._target, vision = target, weights.within("model.vision_model.")
@@ -84,7 +84,8 @@ class SmolVlm:
             give_way()
             x = layer(x)
         grid = self._norm(x)[0].unflatten(0, (self._side // self._patch, -1))
-        return _blocks(grid, self._pooling) @ self._connector.T
+        embedded: Tensor = _blocks(grid, self._pooling) @ self._connector.T
+        return embedded
 
 
 def _blocks(grid: Tensor, side: int) -> Tensor:
