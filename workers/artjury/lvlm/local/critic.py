@@ -37,10 +37,11 @@ class Observed(NamedTuple):
     audience: Audience = "curator"
 
 
-def _load(name: str | None, settings: ModelSettings) -> "LocalModel":
-    from artjury.lvlm.local.model import LocalModel  # This imports torch.
+def _download(name: str | None) -> "type[LocalModel]":
+    from artjury.lvlm.local.model import LocalModel, folder_of  # This imports torch.
 
-    return LocalModel.load(name, settings)
+    folder_of(name)
+    return LocalModel
 
 
 def _writing_rules() -> str:
@@ -66,7 +67,8 @@ class LocalCritic:
 
     @classmethod
     async def load(cls, name: str | None, settings: ModelSettings) -> Self:
-        return cls(await asyncio.to_thread(_load, name, settings))
+        model = await asyncio.to_thread(_download, name)
+        return cls(await run_in_background(model.load, name, settings))
 
     async def critique(
         self,
