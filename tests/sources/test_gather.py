@@ -157,3 +157,8 @@ def test_a_link_chooses_among_files_of_one_name():
     put("anna/sunset.jpg", "ben/sunset.jpg")
     link = '"=HYPERLINK(""ben\\sunset.jpg"",""sunset.jpg"")"'
     assert files(gather([catalogue("file,title", f"{link},Dusk")])) == ["ben/sunset.jpg"]
+
+
+def test_a_picture_beside_the_catalogue_is_found_when_a_folder_is_given_too():
+    put("12.jpg", "late/13.jpg")
+    assert files(gather([catalogue("file", "12", "13"), "late"])) == ["12.jpg", "late/13.jpg"]

@@ -68,18 +68,25 @@ class Finder:
 
     def find(self, name: str) -> Path:
         """Raises `BadItem` if no file, or more than one, goes by this name."""
-        return self._at(name) or self._index.find(name)
+        return self._at(name) or self._index_with(name).find(name)
 
     def matches(self, name: str) -> list[Path]:
-        return [path] if (path := self._at(name)) else self._index.matches(name)
+        return [path] if (path := self._at(name)) else self._index_with(name).matches(name)
+
+    def _index_with(self, name: str) -> NameIndex[Path]:
+        return self._given if self._given.matches(name) else self._neighbours
 
     def _at(self, name: str) -> Path | None:
         paths = (root / spelling for root in self._roots for spelling in _spellings(name))
         return next((absolute(path) for path in paths if is_file(path)), None)
 
     @cached_property
-    def _index(self) -> NameIndex[Path]:
+    def _given(self) -> NameIndex[Path]:
         return index_pictures(self._searched)
+
+    @cached_property
+    def _neighbours(self) -> NameIndex[Path]:
+        return index_pictures(filter(is_file, self._roots[0].glob("*")))
 
 
 def _spellings(name: str) -> Iterable[str]:
