@@ -100,9 +100,8 @@ async def show(request, store, monkeypatch):
     return store
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
+async def test_works_are_filtered_searched_and_sorted(show):
+    for query, expected in [
         ({}, [4, 3, 2, 1]),
         ({"sort": "oldest"}, [1, 2, 3, 4]),
         ({"sort": "aansps"}, [1, 4, 2, 3]),
@@ -118,10 +117,8 @@ async def show(request, store, monkeypatch):
         ({"search": "tudy"}, []),
         ({"search": "private"}, []),
         ({"search": "\"'%.*( ete"}, [3]),
-    ],
-)
-async def test_works_are_filtered_searched_and_sorted(show, query, expected):
-    assert await numbers(show, **query) == expected
+    ]:
+        assert await numbers(show, **query) == expected, query
 
 
 async def test_a_search_follows_a_changed_title(store):

@@ -36,6 +36,7 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Any]]:
         if isinstance(outcome, Deleted):
             return [*results, Deletion(id=outcome.id, sending=outcome.sending)]
         finished = any(result.id == outcome.id for result in results)
-        return [*results, *filter(None, [finished and missed_correction(work)])]
+        again = missed_correction(work) if finished else None
+        return [*results, again] if again else results
 
     yield Stage(handle, slots=2 * _BATCH, probe=store.ping)
