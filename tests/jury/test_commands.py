@@ -106,7 +106,7 @@ def test_each_bad_row_is_named_and_the_others_count(marks, run):
 def test_a_workbook_with_a_column_for_each_juror(marks, run, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["File", "Title", "Age", "Phone", "Anna", "Anna comment", "Ben", "Average"])
-    book.active.append(["0.jpg", "Boats", 9, 5550100, 4, "Lively", 2, 3])
+    book.active.append(["0.jpg", "Boats", 9, 5550100, 4, "+ Lively", 2, 3])
     book.active.append(["1.jpg", "Cats", 8, 5550101, None, None, 5, 5])
     book.save("panel.xlsx")
     out, err = run("marks", "import", "panel.xlsx", "--scale", "1", "10")
@@ -114,8 +114,15 @@ def test_a_workbook_with_a_column_for_each_juror(marks, run, tmp_path):
     assert [line.split()[4] for line in err.splitlines()] == ["Age:", "Phone:", "Average:"]
 
     run("marks", "export", "each.csv", "--by-juror")
-    assert "work-0,0.jpg,Anna,4.0,Lively" in (tmp_path / "each.csv").read_text()
+    assert "work-0,0.jpg,Anna,4.0,'+ Lively" in (tmp_path / "each.csv").read_text()
     assert "3 as before" in run("marks", "import", "each.csv").out
+
+
+def test_beside_a_juror_column_the_one_column_of_numbers_is_the_mark(marks, run):
+    rows = [("id", "Judge", "Points"), ("work-0", 1, 7), ("work-0", 2, 4)]
+    assert run("marks", "import", table(rows)).out.startswith("2 marks of 1 work by 1, 2:")
+    with pytest.raises(BadItem, match="Which of colour, line is the mark"):
+        run("marks", "import", table([("id", "judge", "colour", "line"), ("work-0", "A", 7, 4)]))
 
 
 def test_marks_on_another_scale_are_converted(marks, run, tmp_path):

@@ -32,8 +32,8 @@ def _learning(report: Report, held: HeldBack | None) -> list[str]:
     if not report.learnt:
         return [
             f"{_NOTHING}: marks that were held back are predicted no better than chance could "
-            f"explain (rank correlation {held.srocc:.2f}). Do not choose by the prediction. "
-            "More marks may change that."
+            f"explain. The rank correlation is {held.srocc:.2f}, and the AANSPS total alone has "
+            f"{held.total_srocc:.2f}. Do not choose by the prediction. More marks may change that."
         ]
     how = "well" if held.srocc >= 0.7 else "fairly well" if held.srocc >= 0.5 else "only roughly"
     gain = "" if held.srocc > held.total_srocc else " So far the marks have not improved on it."

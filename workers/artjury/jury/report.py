@@ -13,7 +13,7 @@ _FOLDS = 10
 # further than in a plain test: this lets about 2% of shuffled marks through.
 _BEYOND_CHANCE = 2.5
 _FEWEST_SHARED = 8
-_PLOTTED, _DIFFERENCES = 1000, 6
+_PLOTTED, _DIFFERENCES = 1000, 5
 
 
 class Guess(BaseModel):

@@ -10,7 +10,7 @@ from artjury.jury.works import Works
 # bad from the middling says little about the shortlist, and would steer the search.
 _FLOOR = 0.5
 # The bound is 1 standard deviation above the mean, and more while there are few marks.
-_CURIOSITY = 30
+_CURIOSITY = 15
 # The likeliest so many are weighed, and the first so many chosen are told apart from each other.
 _CANDIDATES, _VARIED = 2000, 200
 

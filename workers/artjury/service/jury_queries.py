@@ -38,7 +38,8 @@ async def resolved(juries: Juries, query: Query) -> tuple[Query, list[str] | Non
     order: list[str] = []
     for collection in await collections_of(juries, query):
         if verdict := await juries.of(collection):
-            order += await asyncio.to_thread(verdict.ordered, query.sort)
+            judged = await asyncio.to_thread(verdict.ordered, query.sort)
+            order += judged + await _unscored(juries, collection, judged)
         else:
             order += sorted(await _ids(juries, collection))
     return query, order
@@ -48,6 +49,14 @@ async def collections_of(juries: Juries, query: Query) -> list[str]:
     if query.collection:
         return [query.collection]
     return sorted({work.collection async for page in juries.store.scan(Query()) for work in page})
+
+
+async def _unscored(juries: Juries, collection: str, judged: list[str]) -> list[str]:
+    """A verdict knows only works with a score, and a sort must hide none of the others."""
+    unfinished: set[str] = set()
+    for status in ("pending", "partial", "failed"):
+        unfinished.update(await juries.store.ids(Query(collection=collection, status=status)))
+    return sorted(unfinished.difference(judged)) if unfinished else []
 
 
 async def _ids(juries: Juries, collection: str) -> list[str]:

@@ -1,21 +1,23 @@
 """A table of marks: a row for each mark, or a column for each juror."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from artjury.jury.scale import Scale
 from artjury.sources.catalogue import PICTURE_COLUMNS, pictures_named
+from artjury.sources.notices import Say
 from artjury.sources.table import Row, read_table
 from artjury_contracts.failures import BadItem
 from artjury_contracts.spelling import words
 
-Say = Callable[[str], None]
-
 _MARK = ("mark", "score", "rating", "grade")
 _JUROR = ("juror", "judge", "rater", "marker", "reviewer")
 _COMMENT = ("comment", "comments", "remark", "remarks")
+# What an export puts before text that a spreadsheet would take for a formula.
+_GUARD = re.compile(r"^'(?=[=+@-])")
 # Numbers that are often kept beside the jurors' columns, and may well lie on their scale.
 _NOT_JURORS = {
     *("total", "sum", "mean", "average", "avg", "median", "sd", "stdev", "min", "max", "count"),
@@ -51,10 +53,13 @@ def read_marks_table(
 
 def _marks(rows: list[Row], files: tuple[str, ...], scale: Scale, say: Say) -> Iterator[Written]:
     first = rows[0]
-    single = first.column(*_MARK) if first.column(*_JUROR) else first.column("mark")
-    columns = [single] if single else _juror_columns(rows, files, scale, say)
-    if len(columns) == 1 and columns[0] in _MARK:
-        single = columns[0]
+    named = first.column(*_MARK) if first.column(*_JUROR) else first.column("mark")
+    columns = [named] if named else _juror_columns(rows, files, scale, say)
+    single = len(columns) == 1 and (first.column(*_JUROR) or first.column(*_MARK) in columns)
+    if len(columns) > 1 and first.column(*_JUROR):
+        raise BadItem(f"Which of {', '.join(columns)[:500]} is the mark? Name that column mark.")
+    if len(columns) > 1 and (unowned := first.column(*_COMMENT)):
+        say(f"Left out the column {unowned}: say whose it is, as in '{columns[0]} comment'.")
     for row in rows:
         if row.fault:
             say(f"{row.place}: {row.fault}")
@@ -62,13 +67,14 @@ def _marks(rows: list[Row], files: tuple[str, ...], scale: Scale, say: Say) -> I
         id, file = row.text("id"), pictures_named(row, *files)
         for column in columns:
             juror = row.text(*_JUROR) if single else row.headers[column]
-            comment = row.text(*_COMMENT) if len(columns) == 1 else row.text(f"{column} comment")
+            comment = row.text(f"{column} comment", *(_COMMENT if len(columns) == 1 else ()))
             try:
                 value = row.number(column)
             except BadItem as error:
                 say(str(error))
                 continue
             if value is not None or comment:
+                id, file, juror, comment = (_GUARD.sub("", t) for t in (id, file, juror, comment))
                 yield Written(row.place, id, file, juror, value, comment)
 
 
@@ -83,7 +89,7 @@ def _juror_columns(rows: list[Row], files: tuple[str, ...], scale: Scale, say: S
                 numbers.append(row.number(column))
         given = [number for number in numbers if number is not None]
         written = len(rows) - (len(numbers) - len(given))
-        if not given or column in (first.column("id"), first.column(*files)):
+        if not given or column in (first.column(*names) for names in (["id"], files, _JUROR)):
             continue
         if _NOT_JURORS.intersection(words(column)[:1] + words(column)[-1:]):
             say(f"Left out the column {name}: it does not seem to be a juror's.")

@@ -14,7 +14,7 @@ from artjury.web.requests import COLLECTION, SERVICE, body_of, collection_name
 from artjury.web.responses import as_json
 from artjury_contracts.collection import Collection
 
-_SHOWN_NEXT, _SHOWN_JURORS = 6, 100
+_SHOWN_NEXT, _SHOWN_JURORS = 5, 100
 
 routes = web.RouteTableDef()
 

@@ -46,6 +46,11 @@ function stepButton({ mark, key }) {
   return button;
 }
 
+function load() {
+  picture.src = `${api}/pictures/${turn.picture}`;
+  return picture.decode();
+}
+
 async function show(next) {
   turn = next;
   picture.hidden = true;
@@ -56,10 +61,12 @@ async function show(next) {
   document.getElementById("progress").textContent = `${turn.done} of ${turn.works} done`;
   document.getElementById("finished").hidden = Boolean(turn.picture);
   if (!turn.picture) return;
-  picture.src = `${api}/pictures/${turn.picture}`;
-  await picture.decode().catch(() => {
+  try {
+    // If the server went away just now, the call waits for it to come back.
+    await load().catch(() => call("GET", "/turn").then(load));
+  } catch {
     throw new Error("The picture did not load. Reload the page, or abstain.");
-  });
+  }
   picture.hidden = false;
 }
 
