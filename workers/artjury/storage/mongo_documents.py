@@ -1,6 +1,5 @@
 """Works and queries as MongoDB has them. A document is the shown evaluation, and a few fields."""
 
-import re
 from typing import Any
 
 from bson import DBRef, Timestamp
@@ -79,7 +78,8 @@ def test_of(query: Query) -> Document:
     tests: list[Document] = [{name: value} for name, value in equal.items() if value]
     for terms in query.required:
         exact = terms[0].startswith("=")
-        tests.append({"listing.words": {"$in": terms} if exact else re.compile(f"^{terms[0]}")})
+        # Not a compiled pattern, whose flags would keep MongoDB from seeking in the index.
+        tests.append({"listing.words": {"$in": terms} if exact else {"$regex": f"^{terms[0]}"}})
     if query.forbidden:
         tests.append({"listing.words": {"$nin": query.forbidden}})
     if query.ids:
