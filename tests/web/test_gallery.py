@@ -118,14 +118,30 @@ async def test_an_organisers_whole_job(each_site, new_page, tmp_path):
     await expect(titles).to_have_text(["Rouge", "Sea"])
 
     await page.get_by_role("link", name="age group: 12-14").click()
+    marks = "file,juror,mark,comment\n3.png,Jo,9,\n4.png,Jo,5,\n100%abstract,Jo,2,Bold\n"
+    (tmp_path / "marks.csv").write_text(marks)
+    await page.wait_for_load_state()
+    await drop(page, tmp_path / "marks.csv")
+    await page.get_by_role("radio", name="Jurors").check()
+    await page.get_by_label("Lowest mark").fill("1")
+    await page.get_by_label("Highest mark").fill("10")
+    await page.get_by_role("button", name="Use it").click()
+    await page.get_by_role("link", name=re.compile("Jury.s mark$")).click()
+    await page.get_by_role("link", name="Marked", exact=True).click()
+    await expect(titles).to_have_text(["Field", "Dusk", "Rouge"])
+    await page.get_by_title("Remove this filter").click()
+
+    await page.wait_for_load_state()
     await page.get_by_role("button", name="Feedback…").click()
     await page.get_by_role("dialog").get_by_label("age group", exact=True).check()
+    await page.get_by_role("dialog").get_by_label("comments").check()
     with zipfile.ZipFile(await download(page, "Download the ZIP")) as archive:
         sheets = {name: archive.read(name).decode() for name in archive.namelist()}
     entrants = {"Anna Berg.html", "Annabel Bergman.html", "Søren O'Keeffe.html"}
     assert sheets.keys() == {*entrants, "Left out.txt"}
-    assert all(text in sheets["Anna Berg.html"] for text in ["Rouge", "12-14", "a second colour"])
-    assert not re.search("Annabel|x.example|Traced|show/", sheets["Anna Berg.html"])
+    for text in ["Rouge", "Sea", "12-14", "a second colour", "“Bold”"]:
+        assert text in sheets["Anna Berg.html"]
+    assert not re.search("Annabel|x[.]example|Traced|show/", sheets["Anna Berg.html"])
 
 
 async def test_a_curator_uploads_filters_corrects_and_deletes_by_keyboard(site, page):
