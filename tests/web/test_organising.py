@@ -206,3 +206,19 @@ async def test_a_catalogue_on_the_command_line_doubles_no_dropped_picture(site, 
     await asyncio.to_thread(app, command, result_action="return_value")
     titles = {one["id"]: one["metadata"]["title"] for one in await site.settled()}
     assert titles == {before[0]["id"]: "Blue", before[1]["id"]: "Red"}
+
+
+async def test_a_sort_by_the_jurys_figures_hides_no_work(site):
+    for name in ["red", "blue", "green"]:
+        await site.drop("open", f"{name}.png", site.picture(name))
+    await site.drop("open", "empty.png", b"")
+    await site.settled()
+    marks = b"file,mark\nred.png,2\nblue.png,9\n"
+    await site.drop("open", "marks.csv", marks, "marks/import", low="1", high="10")
+    rows = await exported(site, sort="mark")
+    assert [(row["file"], bool(row["jury_mark"])) for row in rows] == [
+        ("blue.png", True),
+        ("red.png", True),
+        ("green.png", False),
+        ("empty.png", False),
+    ]

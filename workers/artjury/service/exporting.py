@@ -52,7 +52,7 @@ async def feedback(
 ) -> Written:
     await _check_columns(listings, query.collection, [by])
     contents = await _contents(listings, query, choices)
-    if not await listings.ids(query, 1):
+    if not await listings.ids(query):
         raise BadItem("No work matches, so there is no feedback to write.")
     query, _ = await listings.to_send(query, None)
     works = listings.every(query, audience=choices.audience)
@@ -75,7 +75,7 @@ async def _check_columns(listings: Listings, collection: str | None, columns: li
     for name in RESULT_COLUMNS:
         missing.pop(column_key(name), None)
     known = {"title", "artist", "file"}
-    if missing and await listings.ids(Query(collection=collection), 1):
+    if missing and await listings.ids(Query(collection=collection)):
         async for work in listings.every(Query(collection=collection)):
             known.update(work.metadata)
             for name in work.metadata:

@@ -57,8 +57,9 @@ class Listings:
             for work in await self._completed(works[start : start + MAX_PAGE]):
                 yield work
 
-    async def ids(self, query: Query, most: int | None = None) -> list[str]:
-        return [work.id async for work in self._stored(query, most)]
+    async def ids(self, query: Query) -> list[str]:
+        """Of all that match, in no order."""
+        return await self._store.ids(await narrowed(self._juries, query))
 
     async def comments(self, query: Query) -> dict[str, list[str]]:
         names = await collections_of(self._juries, query)
