@@ -144,8 +144,10 @@ def test_feedback_is_a_file_for_each_entrant_of_each_collection(entries, capfd):
     assert "@x.example" not in page
 
 
-@pytest.mark.parametrize("option", [["--by", "emial"], ["--show", "emial"], ["--where", "emial=a"]])
-def test_a_misspelt_column_is_refused_before_any_file_is_written(entries, option):
-    with pytest.raises(BadItem, match=r"'emial'.*email"):
-        run("feedback", "out", *option)
+@pytest.mark.parametrize(
+    "option", ["--by=emial", "--show=emial", "--where=emial=a", "--collection=opne"]
+)
+def test_a_misspelt_name_is_refused_before_any_file_is_written(entries, option):
+    with pytest.raises(BadItem, match=r"'emial'.*email|'opne'.*open"):
+        run("feedback", "out", option)
     assert not Path("out").exists()

@@ -22,8 +22,32 @@ FLAGS = {
     "framed": "Framed",
 }
 
-_TITLE = ("title", "artwork title", "title of work", "work title", "titre", "titel", "título")
-_ARTIST = ("artist", "artist name", "entrant", "student", "author", "artiste", "künstler", "name")
+_TITLE = (
+    "title",
+    "artwork title",
+    "title of work",
+    "work title",
+    "title of your artwork",
+    "title of artwork",
+    "title of your work",
+    "titre",
+    "titel",
+    "título",
+)
+_ARTIST = (
+    "artist",
+    "artist name",
+    "entrant",
+    "student",
+    "author",
+    "your name",
+    "full name",
+    "student name",
+    "entrant name",
+    "artiste",
+    "künstler",
+    "name",
+)
 
 
 def last_part(place: str) -> str:

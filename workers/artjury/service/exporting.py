@@ -14,7 +14,7 @@ from artjury.storage.images import ImageStore
 from artjury.storage.listing import Query
 from artjury.storage.terms import column_key
 from artjury_contracts.failures import BadItem
-from artjury_contracts.upload import Audience
+from artjury_contracts.upload import DEFAULT_COLLECTION, Audience
 
 
 class Choices(BaseModel):
@@ -58,11 +58,16 @@ async def feedback(
     works = listings.every(query, audience=choices.audience)
     written = await write_feedback(folder, works, images, by, contents)
     if not written.files:
-        raise BadItem(f"No feedback was written. {written.left_out[0]}, and so on for every work.")
+        raise BadItem(f"Every work was left out, such as {written.left_out[0]}")
     return written
 
 
 async def _contents(listings: Listings, query: Query, choices: Choices) -> Contents:
+    if query.collection not in (None, DEFAULT_COLLECTION):
+        names = await listings.collections()
+        if query.collection not in names:
+            others = ", ".join(names[:40]) or "none"
+            raise BadItem(f"No collection is named {query.collection!r}. There are: {others}")
     filtered = [condition.partition("=")[0] for condition in query.where]
     await _check_columns(listings, query.collection, [*choices.show, *filtered])
     comments = await listings.comments(query) if choices.comments else {}

@@ -69,6 +69,9 @@ class Listings:
     async def counts(self, query: Query) -> Counts:
         return await self._browser.counts(await narrowed(self._juries, query))
 
+    async def collections(self) -> list[str]:
+        return [collection.name for collection, _ in await self._browser.collections()]
+
     async def is_judged(self, collection: str | None) -> bool:
         return collection is not None and await self._juries.has_marks(collection)
 

@@ -31,6 +31,10 @@ routes = web.RouteTableDef()
 class Export(Query, Choices):
     """All that match, unless `limit` is given."""
 
+    ids: tuple[str, ...] = Field(
+        default=(), min_length=1, description="Only these works. An empty list is an error."
+    )
+
 
 class FeedbackExport(Export):
     by: str = Field(default="artist", description="The column that tells entrants apart.")

@@ -65,11 +65,11 @@ async def correct(request: web.Request) -> web.Response:
         raise BadItem("it has no critique to edit")
     if texts := {name: changes.pop(name) for name in REMARKS if name in changes}:
         changes["feedback"] = reworded(work, texts)
+    restyled = "style" in correction.model_fields_set
+    sending = await service.restyle(work, correction.style) if restyled else None
     if changes:
         await service.edit([work.id], Edit(**changes))
-    if "style" in correction.model_fields_set:
-        return await accepted(request, work.id, await service.restyle(work, correction.style))
-    return as_json(await work_of(request))
+    return await accepted(request, work.id, sending) if sending else as_json(await work_of(request))
 
 
 @routes.patch("/api/evaluations")

@@ -27,7 +27,8 @@ async def facets(listings: Listings, query: Query, whole: Counts) -> dict[str, l
     grouping = {
         column: len(values)
         for column, values in whole.columns.items()
-        if len(values) <= _MOST_VALUES and max(values.values()) > 1 and column != "title"
+        if len(values) <= _MOST_VALUES and max(values.values()) > 1
+        if column.strip() and "=" not in column and column != "title"
     }
     found = {}
     for column in sorted(grouping, key=lambda name: (grouping[name], name))[:_MOST_COLUMNS]:

@@ -4,7 +4,7 @@ from functools import partial
 
 from aiohttp import web
 
-from artjury.storage.browser import Browser
+from artjury.service.listings import Listings
 from artjury.storage.listing import Query
 from artjury.web.facets import facets, in_force
 from artjury.web.pages import address, page
@@ -33,9 +33,9 @@ async def _progress(request: web.Request) -> dict[str, object]:
     return {"pauses": pauses, "starting": not service.stages.ready()}
 
 
-async def _within_collection(browser: Browser, query: Query) -> Query:
+async def _within_collection(listings: Listings, query: Query) -> Query:
     """While there is only one collection, it need not be named."""
-    names = [collection.name for collection, _ in await browser.collections()]
+    names = await listings.collections()
     if query.collection is None and len(names) <= 1:
         return query.model_copy(update={"collection": names[0] if names else DEFAULT_COLLECTION})
     if query.collection not in (None, DEFAULT_COLLECTION, *names):
@@ -45,13 +45,13 @@ async def _within_collection(browser: Browser, query: Query) -> Query:
 
 @routes.get("/")
 async def gallery(request: web.Request) -> web.Response:
-    browser, listings = request.app[SERVICE].browser, request.app[LISTINGS]
-    query = await _within_collection(browser, query_of(request))
+    listings = request.app[LISTINGS]
+    query = await _within_collection(listings, query_of(request))
     if column := request.query.get("column"):
         where = (*query.where, f"{column}={request.query.get('value', '')}")
         raise web.HTTPSeeOther(_link(query, where=where))
     found, counts = await listings.page(query), await listings.counts(query)
-    whole = await browser.counts(Query(collection=query.collection))
+    whole = await listings.counts(Query(collection=query.collection))
     columns = {*whole.columns, *(column for work in found.items for column in work.metadata)}
     return await page(
         request,
