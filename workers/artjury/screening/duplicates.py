@@ -7,6 +7,7 @@ it has stored its own works, so of two workers with a copy each, at least one se
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from artjury.screening.fingerprint import Fingerprint
@@ -19,8 +20,10 @@ from artjury.storage.store import Store
 from artjury.storage.work import Work
 from artjury_contracts.flags import Flag
 
-_NEIGHBOURS, _CANDIDATES, _MOST_BITS = 64, 3, 130
+_NEIGHBOURS, _CANDIDATES, _MOST_BITS = 64, 3, 165
 _MOST_REMEMBERED = 4000
+
+Match = tuple[str, Likeness]
 
 
 class Verdict(NamedTuple):
@@ -48,7 +51,7 @@ class Duplicates:
             async with self._turn:
                 due = {work.id for work in works} | await self._codes.catch_up()
                 doubted = await self._doubted(works)
-                while suspects := self._suspects(due | doubted, doubted):
+                while suspects := await self._suspects(due | doubted, doubted):
                     due, doubted = set(), await self._settle(suspects, verdicts)
                 self._remember(works)
         return verdicts
@@ -76,9 +79,9 @@ class Duplicates:
         while len(self._checked) > _MOST_REMEMBERED:
             del self._checked[next(iter(self._checked))]
 
-    def _suspects(self, ids: set[str], doubted: set[str]) -> dict[str, set[str]]:
-        """For each work that may be a copy, the earlier works that it may be a copy of."""
-        suspects = defaultdict(set, {id: set[str]() for id in doubted})
+    async def _suspects(self, ids: set[str], doubted: set[str]) -> dict[str, set[str]]:
+        """The doubted works and those that match, each with the earlier work that it matches."""
+        suspects: dict[str, set[str]] = defaultdict(set)
         for id in ids:
             if near := self._codes.near(id, _NEIGHBOURS, _MOST_BITS):
                 own = self._codes.known[id]
@@ -86,7 +89,8 @@ class Duplicates:
                     suspects[id].update(earlier[:_CANDIDATES])
                 for later in [other for other in near if other > own][:_CANDIDATES]:
                     suspects[later.id].add(id)
-        return suspects
+        matches = await self._matches(suspects) if suspects else {}
+        return {id: set() for id in doubted} | {id: {of} for id, (of, _) in matches.items()}
 
     async def _settle(
         self, suspects: dict[str, set[str]], verdicts: dict[str, Verdict]
@@ -121,6 +125,15 @@ class Duplicates:
         }
 
     async def _flags(self, suspects: Mapping[str, Collection[str]]) -> dict[str, Flag]:
+        matches = await self._matches(suspects)
+        works = await self._store.evaluations({*matches, *(of for of, _ in matches.values())})
+        return {
+            id: Flag(kind="duplicate", of=of, detail=copy_of(works[of], works[id], likeness))
+            for id, (of, likeness) in matches.items()
+            if id in works and of in works
+        }
+
+    async def _matches(self, suspects: Mapping[str, Collection[str]]) -> dict[str, Match]:
         known = self._codes.known
         earlier = {
             known[id]: sorted(
@@ -132,13 +145,7 @@ class Duplicates:
         pictures = {work.picture for work in set(earlier).union(*earlier.values())}
         features = await self._store.features(pictures, vectors=False)
         prints = {sha256: one.fingerprint for sha256, one in features.items() if one.fingerprint}
-        matches = await asyncio.to_thread(_first_matches, earlier, prints)
-        works = await self._store.evaluations({*matches, *(of for of, _ in matches.values())})
-        return {
-            id: Flag(kind="duplicate", of=of, detail=copy_of(works[of], works[id], likeness))
-            for id, (of, likeness) in matches.items()
-            if id in works and of in works
-        }
+        return await asyncio.to_thread(_first_matches, earlier, prints)
 
 
 def _named_by(flag: Flag | None) -> list[str]:
@@ -147,15 +154,18 @@ def _named_by(flag: Flag | None) -> list[str]:
 
 def _first_matches(
     earlier: Mapping[Known, list[Known]], prints: Mapping[str, str]
-) -> dict[str, tuple[str, Likeness]]:
+) -> dict[str, Match]:
     matches = {}
     for work, originals in earlier.items():
         for original in originals:
-            if {work.picture, original.picture} <= prints.keys():
-                likeness = compare(
-                    *(Fingerprint.parse(prints[w.picture]) for w in (work, original))
-                )
-                if likeness and likeness.is_copy:
-                    matches[work.id] = original.id, likeness
-                    break
+            ours, theirs = prints.get(work.picture), prints.get(original.picture)
+            if ours and theirs and (likeness := _as_copy(ours, theirs)):
+                matches[work.id] = original.id, likeness
+                break
     return matches
+
+
+@lru_cache(256)
+def _as_copy(ours: str, theirs: str) -> Likeness | None:
+    likeness = compare(Fingerprint.parse(ours), Fingerprint.parse(theirs))
+    return likeness if likeness and likeness.is_copy else None

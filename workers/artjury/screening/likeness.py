@@ -37,10 +37,13 @@ class Likeness(NamedTuple):
 
 def compare(picture: Fingerprint, other: Fingerprint) -> Likeness | None:
     """None if the two cannot be laid over each other."""
-    uncut = _laid_over(picture, other, np.eye(2, 3, dtype=np.float32))
-    if uncut and uncut.detail_apart < _MOST_DETAIL_APART / 3:
-        return uncut
-    warp = _aligned(picture.tones.astype(np.float32), other.tones.astype(np.float32))
+    ours, theirs = picture.tones.astype(np.float32), other.tones.astype(np.float32)
+    uncut = None
+    if np.abs(ours - theirs).max() <= 1 or cv2.computeECC(ours, theirs) > 0.9:
+        uncut = _laid_over(picture, other, np.eye(2, 3, dtype=np.float32))
+        if uncut and uncut.detail_apart < _MOST_DETAIL_APART / 3:
+            return uncut
+    warp = _aligned(ours, theirs)
     cut = None if warp is None else _laid_over(picture, other, warp)
     return min(filter(None, [uncut, cut]), default=None)
 
