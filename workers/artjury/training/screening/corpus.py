@@ -57,7 +57,9 @@ class Corpus:
             *planted(art, planting.shaken, "blurred", 350),
             *planted(art, planting.enlarged, "blurred", 120),
             *planted(art, planting.empty_page, "blank", 300),
-            *planted(self.drawings, planting.pencilled, None, 150),
+            *planted(art, planting.grainy_page, "blank", 120),
+            *planted(self.drawings, planting.pencilled, None, 250),
+            *planted([p for p in art if p not in self.drawings], planting.colour_field, None, 120),
             *planted(art, planting.resaved, None, 150),
         ]
 

@@ -30,7 +30,7 @@ _EMBEDDING = slice(_CUES + 2, None)
 _READS: dict[FlagKind, list[slice]] = {
     "not_artwork": [_OTHER_LEAD, _EMBEDDING],
     "blank": [MARKS],
-    "blurred": [SHARPNESS, MARKS],
+    "blurred": [SHARPNESS, MARKS, SURROUND],
     "framed": [SURROUND, _FRAME_LEAD, _EMBEDDING],
 }
 # Faults are far rarer among real entries than among those fitted to.

@@ -4,6 +4,7 @@ Each is a `Method`, whose strength only tells one draw from another.
 """
 
 import io
+from itertools import pairwise
 from random import Random
 
 import cv2
@@ -94,6 +95,27 @@ def empty_page(picture: Image, _: float, chance: Random) -> Image:
         dust = chance.randrange(page.width), chance.randrange(page.height)
         draw.circle(dust, chance.uniform(0.5, 1.5), tuple(round(0.7 * level) for level in colour))
     return photographed(page, chance)
+
+
+def grainy_page(picture: Image, strength: float, chance: Random) -> Image:
+    """An empty page in poor light, from a small camera."""
+    page = ImageOps.scale(empty_page(picture, strength, chance), chance.choice([0.5, 0.7, 1, 1]))
+    return resaved(photographed(page, chance, most_noise=14), strength, chance)
+
+
+def colour_field(picture: Image, _: float, chance: Random) -> Image:
+    """No fault: bands of the picture's own colours, whose edges melt into their ground."""
+    small = picture.resize((4, 4), Resampling.NEAREST)
+    colours = [small.getpixel(divmod(cell, 4)) for cell in chance.sample(range(16), 4)]
+    field = new("RGB", picture.size, colours[0])
+    width, height = field.size
+    margin, count = chance.choice([-0.1, 0.04, 0.08, 0.12]), chance.randint(1, 3)
+    tops = [0.03, *sorted(chance.uniform(0.25, 0.75) for _ in range(count - 1)), 0.97]
+    for (top, bottom), colour in zip(pairwise(tops), colours[1:], strict=False):
+        box = margin * width, top * height, (1 - margin) * width, bottom * height
+        ImageDraw.Draw(field).rectangle(box, colour)
+    soft = field.filter(ImageFilter.GaussianBlur(max(field.size) * chance.uniform(0.003, 0.025)))
+    return _with_grain(ImageEnhance.Color(soft).enhance(chance.uniform(1, 2.5)), chance)
 
 
 def pencilled(picture: Image, _: float, chance: Random) -> Image:

@@ -46,12 +46,12 @@ def framing(backdrops: Sequence[Path]) -> Method:
     return framed
 
 
-def photographed(picture: Image, chance: Random) -> Image:
+def photographed(picture: Image, chance: Random, most_noise: float = 6) -> Image:
     """Uneven light, darker corners and a sensor's noise."""
     y, x = np.ogrid[-1 : 1 : picture.height * 1j, -1 : 1 : picture.width * 1j]
     across, down, corners = (chance.uniform(-0.1, 0.1) for _ in range(3))
     light = (0.96 + across * x + down * y - abs(corners) * (x**2 + y**2)).astype(np.float32)
-    noise = _random(chance).standard_normal(light.shape, np.float32) * chance.uniform(0, 6)
+    noise = _random(chance).standard_normal(light.shape, np.float32) * chance.uniform(0, most_noise)
     pixels = np.asarray(picture) * light[..., None] + noise[..., None]
     return fromarray(pixels.clip(0, 255).astype(np.uint8))
 
