@@ -19,10 +19,11 @@ from artjury.storage.mongo_documents import (
     Document,
     document_of,
     evaluation_in,
+    filter_of,
+    index_for_all,
     plain,
     position_of,
     summary_in,
-    test_of,
     timestamp_at,
     work_in,
 )
@@ -72,17 +73,19 @@ class MongoStore(Store):
     async def find(self, query: Query) -> list[Evaluation]:
         key = f"listing.{query.key}"
         beyond = "$gt" if query.ascending or not query.start else "$lt"
-        test = test_of(query) | {key: {beyond: query.start}}
+        test = filter_of(query) | {key: {beyond: query.start}}
         order = [(key, 1 if query.ascending else -1)]
         found = await self._find("evaluations", test, SHOWN, sort=order, limit=query.limit)
         return list(map(evaluation_in, found))
 
     async def ids(self, query: Query) -> list[str]:
-        found = await self._find("evaluations", test_of(query), ["_id"])
+        found = await self._find(
+            "evaluations", filter_of(query), ["_id"], hint=index_for_all(query)
+        )
         return [document["_id"] for document in found]
 
     def scan(self, query: Query) -> AsyncIterator[list[Summary]]:
-        return self._summaries(test_of(query))
+        return self._summaries(filter_of(query), hint=index_for_all(query))
 
     def changes(self, after: int) -> AsyncIterator[list[Summary]]:
         return self._summaries({"changed": {"$gt": timestamp_at(after)}}, sort=[("changed", 1)])

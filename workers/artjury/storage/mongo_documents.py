@@ -73,7 +73,7 @@ def timestamp_at(position: int) -> Timestamp:
     return Timestamp(*divmod(position, 2**32))
 
 
-def test_of(query: Query) -> Document:
+def filter_of(query: Query) -> Document:
     equal = {"collection": query.collection, "style.label": query.style, "status": query.status}
     tests: list[Document] = [{name: value} for name, value in equal.items() if value]
     for terms in query.required:
@@ -86,3 +86,12 @@ def test_of(query: Query) -> Document:
         tests.append({"_id": {"$in": query.ids}})
     # A deleted work's stub has no id beside its `_id`, and no index tempts the planner there.
     return {"$and": [*tests, {"id": {"$exists": True}}]}
+
+
+def index_for_all(query: Query) -> str | None:
+    """Left to itself, the planner tries every order of the collection, at more than the cost."""
+    if query.ids:
+        return "_id_"
+    if query.required:
+        return "listing.words_1"
+    return "collection_1_listing.sent_1" if query.collection else None
