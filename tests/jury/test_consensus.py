@@ -25,7 +25,7 @@ def test_it_does_not_matter_whether_a_work_met_the_harsh_juror_or_the_timid_one(
     timid = {work: 8 + 0.5 * merit[work] for work in range(30, 90)}
     marks = marks_of(harsh, timid)
     found = combine(marks)
-    assert srocc(np.bincount(marks.work, marks.value) / found.count, merit) < 0.7
+    assert srocc(np.bincount(marks.work, marks.value) / found.jurors, merit) < 0.7
     assert srocc(found.mark, merit) > 0.99
     assert found.harshness == pytest.approx([2.5, -2.5], abs=0.2)
     assert found.range[0] / found.range[1] == pytest.approx(3, abs=0.6)

@@ -103,7 +103,7 @@ async def speed(*, works: int = 10_000, marks: int = 2000, mongo: Flag = False) 
         async with Resources(settings) as resources:
             await fill(resources.store, works, marks)
         timing = await asyncio.wrap_future(process.submit(measure, settings, works))
-    header = ["Works", "Marks", "First ranking", "A new mark", "Processor time", "MB"]
+    header = ["Works", "Marks", "First ranking", "Processor", "A new mark", "Processor", "MB"]
     print_table(header, [(works, marks, *timing)])
 
 

@@ -45,10 +45,10 @@ async def fill(store: Store, works: int, marks: int) -> None:
 class Timing(NamedTuple):
     first: float
     """Seconds for the first ranking after a start."""
+    first_processor: float
     mark: float
     """The median from sending a mark to reading it in the ranking."""
     processor: float
-    """The same, in processor time of all threads."""
     megabytes: int
     """The process at its largest."""
 
@@ -73,9 +73,9 @@ async def _timed(client: aiohttp.ClientSession, works: int) -> Timing:
         async with client.get("/api/evaluations", params=query) as response:
             return [work["id"] for work in (await response.json())["items"]]
 
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     await best("predicted")
-    first, later = time.perf_counter() - start, []
+    first, later = (time.perf_counter() - start, time.process_time() - used), []
     for id in (f"{NAME}-{works - number - 1}" for number in range(_TRIES)):
         start, used = time.perf_counter(), time.process_time()
         mark = {"id": id, "juror": "juror 0", "mark": 10}
@@ -84,4 +84,4 @@ async def _timed(client: aiohttp.ClientSession, works: int) -> Timing:
         later.append((time.perf_counter() - start, time.process_time() - used))
     wall, processor = map(statistics.median, zip(*later, strict=True))
     most = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Timing(first, wall, processor, most // (2**20 if sys.platform == "darwin" else 2**10))
+    return Timing(*first, wall, processor, most // (2**20 if sys.platform == "darwin" else 2**10))

@@ -21,7 +21,6 @@ _EVENING = 0.4
 _NEGLIGIBLE = 1e-5
 # A quality is read from the components that have more variance than about this.
 _RELIABLE = 0.015
-_CHUNK = 4096
 
 
 class Components(NamedTuple):
@@ -52,12 +51,9 @@ class Components(NamedTuple):
         return cls(centre, axes.astype(np.float32), variances, along / np.sqrt(variances)[:, None])
 
     def project(self, vectors: Sequence[bytes]) -> Singles:
-        projected = np.empty((len(vectors), len(self.variances)), np.float32)
-        for start in range(0, len(vectors), _CHUNK):
-            chunk = _decoded(vectors[start : start + _CHUNK])
-            chunk -= self.centre
-            np.matmul(chunk, self.axes, out=projected[start : start + _CHUNK])
-        return projected
+        centred = _decoded(vectors)
+        centred -= self.centre
+        return centred @ self.axes
 
 
 def _evened(half: Singles) -> Singles:
@@ -75,13 +71,13 @@ def _evened(half: Singles) -> Singles:
 
 
 def _decoded(vectors: Sequence[bytes]) -> Singles:
-    halves = np.frombuffer(b"".join(vectors), "<u2").reshape(len(vectors), -1 if vectors else 0)
-    return _float16s().take(halves)
+    bits = np.frombuffer(b"".join(vectors), "<u2").reshape(len(vectors), -1 if vectors else 0)
+    return _float16s().take(bits)
 
 
 @cache
 def _float16s() -> Singles:
-    """Looking each one up is faster than numpy's own conversion. What is not finite reads as 0."""
+    """A table is three times as fast as numpy's conversion. What is not finite reads as 0."""
     values = np.arange(2**16, dtype=np.uint16).view(np.float16)
     return np.where(np.isfinite(values), values, 0).astype(np.float32)
 

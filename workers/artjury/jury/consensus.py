@@ -30,8 +30,8 @@ class Marks(NamedTuple):
 
 class Consensus(NamedTuple):
     mark: Floats
-    count: Indices
-    """Of each work's marks."""
+    jurors: Indices
+    """How many marked each work."""
     adjusted: Floats
     """Each mark, as the average juror would have given it."""
     harshness: Floats

@@ -53,8 +53,9 @@ class Predictor(NamedTuple):
     def variance(self, rows: Indices) -> Floats:
         """Of the mean. A mark has the noise too."""
         design = self.works.design(rows)
-        known: Floats = ((design @ self.covariance) * design).sum(1)
-        return np.maximum(known, 0) + self.signal * self.works.blind[rows]
+        variance: Floats = np.maximum(((design @ self.covariance) * design).sum(1), 0)
+        variance += self.signal * self.works.blind[rows]
+        return variance
 
 
 def fit(works: Works, marked: Marked, scale: tuple[float, float]) -> Predictor:
@@ -68,8 +69,8 @@ def fit(works: Works, marked: Marked, scale: tuple[float, float]) -> Predictor:
     table = np.column_stack([works.design(rows), (marks - level) / unit])
     table /= np.sqrt(doubt + works.blind[rows])[:, None]
     # A rotation keeps the likelihood, and leaves no more rows than there are columns.
-    table = np.linalg.qr(table, mode="r")
-    design, targets = table[:, :-1], table[:, -1]
+    rotated = np.asarray(np.linalg.qr(table, mode="r"))
+    design, targets = rotated[:, :-1], rotated[:, -1]
     shape, lean, signal, noise = _weighed(_shapes(works.components), design, targets, count)
 
     prior, misses = signal * shape, targets - lean * design[:, 1]

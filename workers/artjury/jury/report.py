@@ -71,7 +71,7 @@ def report_on(verdict: Verdict) -> Report:
 def srocc(first: Floats, second: Floats) -> float:
     """0 if either does not vary."""
     one, other = (_ranks(values) - (len(values) + 1) / 2 for values in (first, second))
-    return float(one @ other / max(np.sqrt((one @ one) * (other @ other)), 1e-12))
+    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-12))
 
 
 def _ranks(values: Floats) -> Floats:
@@ -109,12 +109,12 @@ def _held_back(verdict: Verdict) -> tuple[HeldBack, list[Guess]]:
         covered=inside.mean(),
         works=guesses(pictures.astype(float), _PLOTTED),
     )
-    return held_back, guesses(-misses, min(_DIFFERENCES, np.count_nonzero(misses)))
+    return held_back, guesses(-misses, min(_DIFFERENCES, int((misses > 0).sum())))
 
 
 def _habits(verdict: Verdict) -> list[Habits]:
     (work, juror, _), consensus = verdict.marks, verdict.consensus
-    count = consensus.count[work]
+    count = consensus.jurors[work]
     others = (consensus.mark[work] * count - consensus.adjusted) / np.maximum(count - 1, 1)
     given = np.bincount(juror)
     habits = []

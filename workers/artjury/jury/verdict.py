@@ -38,7 +38,7 @@ class Verdict:
         juror = np.array([numbers[one.juror] for one in given], np.intp)
         self.marks = Marks(work, juror, np.array([one.mark for one in given], float))
         self.consensus = combine(self.marks)
-        mark, count = self.consensus.mark, self.consensus.count
+        mark, count = self.consensus.mark, self.consensus.jurors
         self.marked = [works.ids[row] for row in rows]
 
         squares, repeats = (
@@ -84,7 +84,8 @@ class Verdict:
         }
 
     def shown(self, marks: ArrayLike) -> Floats:
-        return np.clip(np.round(np.asarray(marks, float), _DECIMALS), *self.scale)
+        """Taking out a juror's habits, or an interval, can reach past the scale."""
+        return np.asarray(marks, float).round(_DECIMALS).clip(*self.scale)
 
     def ordered(self, by: Literal["mark", "predicted"]) -> list[str]:
         """Best first. Last come the unmarked that stand apart, and then the ineligible."""

@@ -13,6 +13,7 @@ from artjury.jury.consensus import Floats, Indices
 # So many works choose the components. Which ones follows from their pictures alone, so that every
 # process predicts alike, whatever the order in which the works came.
 _SAMPLE = 768
+_CHUNK = 1024
 
 
 class Work(NamedTuple):
@@ -57,25 +58,24 @@ class Works:
         self.components: Components = (
             earlier.components if earlier else Components.of(self._sample, kind[0])
         )
-        self._features = np.zeros((len(works), len(self.components.variances)), np.float32)
+        self._features = np.zeros((len(works), len(self.components.variances)), np.float16)
         if earlier:
             same = {row for row in embedded if earlier.by_id.get(self.ids[row]) == works[row]}
             for row in same:
                 self._features[row] = earlier._features[earlier.rows[self.ids[row]]]
             embedded = [row for row in embedded if row not in same]
-        if self._sample:
-            self._features[embedded] = self.components.project(
-                [works[r].embedding for r in embedded]
-            )
+        for start in range(0, len(embedded) if self._sample else 0, _CHUNK):
+            rows = embedded[start : start + _CHUNK]
+            self._features[rows] = self.components.project([works[row].embedding for row in rows])
 
     def design(self, rows: Indices) -> Floats:
         """What a prediction is linear in: a constant, the total, and the components."""
         return np.column_stack([np.ones(len(rows)), self.totals[rows], self._features[rows]])
 
     def times(self, weights: Floats) -> Floats:
-        """The whole design times these, without making it."""
-        product: Floats = weights[0] + weights[1] * self.totals
-        return product + self._features @ weights[2:].astype(np.float32)
+        """The whole design times these. A part at a time, since the whole is large."""
+        parts = np.array_split(np.arange(len(self.ids)), len(self.ids) // _CHUNK + 1)
+        return np.concatenate([self.design(rows) @ weights for rows in parts])
 
 
 def _standardised(works: list[Work]) -> Floats:

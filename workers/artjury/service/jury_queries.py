@@ -14,7 +14,7 @@ async def narrowed(juries: Juries, query: Query) -> Query:
     for collection in await collections_of(juries, query):
         verdict = await juries.of(collection)
         if query.min_mark is None and query.min_predicted is None:
-            found = set(await _ids(juries, collection))
+            found = set(await juries.store.ids(Query(collection=collection)))
         else:
             found = set(verdict.reaching(query.min_mark, query.min_predicted) if verdict else ())
         if query.marked is not None:
@@ -30,18 +30,22 @@ async def narrowed(juries: Juries, query: Query) -> Query:
 async def resolved(juries: Juries, query: Query) -> tuple[Query, list[str] | None]:
     """A query that a store can answer, and the order to show its works in, if that is the jury's.
 
-    Collections have scales of their own, so each is in order by itself.
+    Collections have scales of their own, so each is in order by itself. Before the first mark,
+    the AANSPS total stands in.
     """
     query = await narrowed(juries, query)
     if query.sort != "mark" and query.sort != "predicted":
         return query, None
+    verdicts = {name: await juries.of(name) for name in await collections_of(juries, query)}
+    if not any(verdicts.values()):
+        return query.model_copy(update={"sort": "aansps"}), None
     order: list[str] = []
-    for collection in await collections_of(juries, query):
-        if verdict := await juries.of(collection):
+    for collection, verdict in verdicts.items():
+        if verdict:
             judged = await asyncio.to_thread(verdict.ordered, query.sort)
             order += judged + await _unscored(juries, collection, judged)
         else:
-            order += sorted(await _ids(juries, collection))
+            order += sorted(await juries.store.ids(Query(collection=collection)))
     return query, order
 
 
@@ -52,13 +56,8 @@ async def collections_of(juries: Juries, query: Query) -> list[str]:
 
 
 async def _unscored(juries: Juries, collection: str, judged: list[str]) -> list[str]:
-    """A verdict knows only works with a score, and a sort must hide none of the others."""
+    """A verdict knows only works with a picture, and a sort must hide none of the others."""
     unfinished: set[str] = set()
     for status in ("pending", "partial", "failed"):
         unfinished.update(await juries.store.ids(Query(collection=collection, status=status)))
     return sorted(unfinished.difference(judged)) if unfinished else []
-
-
-async def _ids(juries: Juries, collection: str) -> list[str]:
-    pages = juries.store.scan(Query(collection=collection))
-    return [work.id async for page in pages for work in page]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
+from unicodedata import normalize
 
 from pydantic import StringConstraints
 
@@ -41,7 +42,7 @@ class Saved(NamedTuple):
 
 def juror_key(name: str) -> str:
     """Anna in a table is the anna who has a link."""
-    return " ".join(name.casefold().split())
+    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 async def save_marks(store: Store, collection: str, marks: Sequence[Mark]) -> Saved:

@@ -101,7 +101,7 @@ async def revoke_juror(request: web.Request) -> web.Response:
 @routes.get(COLLECTION + "/jury/round")
 @described("What the jurors are shown", answers={200: Round})
 async def show_round(request: web.Request) -> web.Response:
-    return as_json(await read_round(request.app[SERVICE].store, collection_name(request)))
+    return await _round(request)
 
 
 @routes.put(COLLECTION + "/jury/round")
@@ -111,14 +111,14 @@ async def show_round(request: web.Request) -> web.Response:
 async def set_round(request: web.Request) -> web.Response:
     change = await body_of(request, Round)
     await change_round(request.app[SERVICE].store, collection_name(request), change)
-    return await show_round(request)
+    return await _round(request)
 
 
 @routes.delete(COLLECTION + "/jury/round")
 @described("Show the jurors every work again", answers={200: Round})
 async def end_round(request: web.Request) -> web.Response:
     await change_round(request.app[SERVICE].store, collection_name(request), Round(ids=None))
-    return await show_round(request)
+    return await _round(request)
 
 
 @routes.put(COLLECTION + "/jury/scale")
@@ -126,7 +126,8 @@ async def end_round(request: web.Request) -> web.Response:
 async def set_scale(request: web.Request) -> web.Response:
     service, ends = request.app[SERVICE], await body_of(request, Ends)
     collection = await read_collection(service.store, collection_name(request))
-    await service.save_collection(Collection(**dict(collection) | {"scale": (ends.low, ends.high)}))
+    changed = dict(collection, scale=(ends.low, ends.high))
+    await service.save_collection(Collection.model_validate(changed))
     return web.Response(status=204)
 
 
@@ -141,6 +142,10 @@ async def suggest_works(request: web.Request) -> web.Response:
 @described("How well the jury is predicted, and how far it agrees", answers={200: Report})
 async def report_on_jury(request: web.Request) -> web.Response:
     return as_json(await request.app[SERVICE].juries.report(collection_name(request)))
+
+
+async def _round(request: web.Request) -> web.Response:
+    return as_json(await read_round(request.app[SERVICE].store, collection_name(request)))
 
 
 async def _jurors(request: web.Request) -> list[JurorEntry]:
