@@ -1,6 +1,8 @@
 """Worker processes on a real broker and database, with models that cost nothing."""
 
 import json
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -92,3 +94,9 @@ def test_a_missing_setting_is_named_at_start_up(fleet, unset):
     worker = fleet.start("aggregate", fake_models=False, **{unset: ""})
     assert worker.process.wait(60) == 2
     assert unset in worker.log.read_text().splitlines()[-1]
+
+
+def test_a_worker_gets_as_far_as_kafka_without_uvloop():
+    program = "import sys; sys.modules['uvloop'] = None; from artjury.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "worker", "prompt", "--port=0"]
+    assert "This needs Kafka" in subprocess.run(command, capture_output=True, text=True).stderr

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from artjury.stages.resources import Resources
+from artjury.storage.browsing import every
+from artjury.storage.listing import Query
 from artjury_contracts.failures import Misconfigured
 from artjury_loadtest.drills.fixture import DrillFixture
 from artjury_loadtest.replay.command import replay
@@ -35,6 +38,9 @@ async def test_a_replay_finds_the_bottleneck_and_its_recording_costs_nothing_to_
     assert found["bottleneck"] == "critique" and 2.5 < found["capacity"] <= 4
     assert found["stages"][3]["replicas_needed"] >= 7
     assert page.read_text().count("<img") == 4
+    async with Resources(fixture.fleet.settings) as resources:
+        [collection] = {work.collection async for work in every(resources.store, Query())}
+    assert collection.startswith("replay-")
 
     await record(recording := tmp_path / "stream.jsonl")
     assert await replay(str(recording), speed=4, p95=1e-6) == 1

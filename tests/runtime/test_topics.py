@@ -27,6 +27,12 @@ async def settings(kafka):
     return settings
 
 
+async def config_of(settings, name):
+    async with open_admin(settings) as admin:
+        [response] = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name)])
+    return {key: value for key, value, *_ in response.resources[0][-1]}
+
+
 async def test_the_topic_is_put_right_and_no_producers_clock_orders_a_sending(settings):
     name = f"{settings.prefix}.uploads"
     async with AIOKafkaProducer(bootstrap_servers=settings.bootstrap) as producer:
@@ -39,11 +45,16 @@ async def test_the_topic_is_put_right_and_no_producers_clock_orders_a_sending(se
     assert [record.value for record in records] == [b"first", b"second", b"third"]
     async with open_admin(settings) as admin:
         [topic] = await admin.describe_topics([name])
-        [response] = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name)])
-    config = {key: value for key, value, *_ in response.resources[0][-1]}
+    config = await config_of(settings, name)
     assert len(topic["partitions"]) == 2
     assert config["message.timestamp.type"] == "LogAppendTime"
     assert (config["retention.ms"], config["compression.type"]) == (str(30 * 86_400_000), "gzip")
+
+
+async def test_a_longer_retention_is_kept(settings):
+    name = f"{settings.prefix}.uploads"
+    async with open_kafka(settings.model_copy(update={"retention_days": 1})):
+        assert (await config_of(settings, name))["retention.ms"] == str(7 * 86_400_000)
 
 
 async def test_a_worker_that_may_not_put_it_right_refuses_and_says_how(settings, monkeypatch):

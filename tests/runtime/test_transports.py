@@ -239,3 +239,14 @@ async def test_messages_that_step_aside_hold_no_slot_and_are_left_by_a_stop(tran
     async with asyncio.timeout(30), service.running(transport, grace=600):
         await until(lambda: service.done == ["300"])
     assert (await left(transport))[:300] == list(range(300))
+
+
+async def test_a_dead_letter_fits_a_broker_that_takes_only_small_requests(kafka):
+    limits = {"partitions": 1, "max_request_bytes": 1_000_000}
+    settings = KafkaSettings(bootstrap=kafka.address, prefix=uuid4().hex, **limits)
+    async with open_kafka(settings) as transport:
+        await transport.publish([Outgoing(Topic.UPLOADS, "key", b"x" * 990_000)])
+        await send(transport, ["good"])
+        async with (service := Service()).running(transport, slots=1):
+            await until(lambda: service.done)
+        assert [letter.truncated async for letter in dead_letters.waiting(transport)] == [True]

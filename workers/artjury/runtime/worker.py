@@ -4,7 +4,6 @@ import asyncio
 import gc
 import os
 import signal
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NoReturn
@@ -26,12 +25,11 @@ def run_worker(
 ) -> NoReturn:
     configure_logs(log_format)
     collect_garbage_seldom()
-    if sys.platform == "win32":
-        asyncio.run(work(specs, kafka, settings))
-    else:
-        import uvloop
-
-        uvloop.run(work(specs, kafka, settings))
+    try:
+        from uvloop import run
+    except ImportError:  # There is none for Windows.
+        from asyncio import run  # type: ignore[assignment]
+    run(work(specs, kafka, settings))
     # All is committed. A usual exit would wait, past the grace period, for a model's batch.
     os._exit(0)
 

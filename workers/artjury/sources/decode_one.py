@@ -14,5 +14,7 @@ if __name__ == "__main__":
         Path("/proc/self/oom_score_adj").write_text("1000")
     try:
         pickle.dump(render(Path(sys.argv[1])), sys.stdout.buffer)
+    except MemoryError:
+        pickle.dump(BadItem("there is too little memory to decode it"), sys.stdout.buffer)
     except BadItem as error:
         pickle.dump(BadItem(str(error)), sys.stdout.buffer)

@@ -20,7 +20,7 @@ from artjury.pictures.rendition import Rendition, is_large, render
 from artjury.runtime.lanes import PrioritySlots
 from artjury.runtime.slots import step_aside
 from artjury.runtime.waits import waiting
-from artjury_contracts.failures import BadItem
+from artjury_contracts.failures import BadItem, TryFailed
 from artjury_contracts.upload import Upload
 
 MOST_DEATHS = 3
@@ -91,14 +91,17 @@ async def _run_child(original: Path) -> Rendition | BadItem | None:
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "artjury.sources.decode_one", original),
         stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,
+        stderr=asyncio.subprocess.PIPE,
         start_new_session=True,  # Ctrl-C is for the parent, which may want this finished.
     )
     try:
-        output, _ = await child.communicate()
+        output, errors = await child.communicate()
     finally:
         if child.returncode is None:
             child.kill()
+    if child.returncode == 1:
+        last_line = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise TryFailed(f"the process that decodes it failed: {last_line}")
     return None if child.returncode else pickle.loads(output)
 
 

@@ -83,8 +83,9 @@ async def create_missing(admin: AIOKafkaAdminClient, settings: KafkaSettings) ->
 async def on_producers_clocks(
     admin: AIOKafkaAdminClient, settings: KafkaSettings
 ) -> dict[str, dict[str, str]]:
-    """The topics that a broker made with its defaults, each with what has been set on it since."""
-    asked = [ConfigResource(ConfigResourceType.TOPIC, name) for name in _shapes(settings)]
+    """The topics that a broker made with its defaults, each with the settings to keep."""
+    shapes = _shapes(settings)
+    asked = [ConfigResource(ConfigResourceType.TOPIC, name) for name in shapes]
     try:
         [response] = await admin.describe_configs(asked)
     except IncompatibleBrokerVersion:
@@ -95,9 +96,16 @@ async def on_producers_clocks(
             log.warning(f"cannot check that a topic has {_CLOCK}={_BROKERS}", topic=name)
         if any(key == _CLOCK and value != _BROKERS for key, value, *_ in entries):
             found[name] = {
-                key: value for key, value, _, source, *_ in entries if source == _SET_ON_THE_TOPIC
+                key: value
+                for key, value, _, source, *_ in entries
+                if source == _SET_ON_THE_TOPIC or _allows_more(value, shapes[name].config.get(key))
             }
     return found
+
+
+def _allows_more(theirs: str, ours: str | None) -> bool:
+    """Putting a topic right must not shorten its retention. In Kafka, -1 is no limit."""
+    return bool(ours and ours.isdigit() and (theirs == "-1" or int(theirs) > int(ours)))
 
 
 async def put_right(
@@ -109,7 +117,8 @@ async def put_right(
 
     async def has_partitions() -> bool:
         [described] = await admin.describe_topics([name])
-        return len(described["partitions"]) >= shape.partitions
+        # More than the brokers' default of one is somebody's choice.
+        return len(described["partitions"]) >= min(shape.partitions, 2)
 
     async def has_the_clock() -> bool:
         return name not in await on_producers_clocks(admin, settings)
@@ -133,7 +142,7 @@ async def put_right(
             + ",".join(f"{key}={config[key]}" for key in shape.config)
         ) from None
     await _until_brokers_know(has_the_clock)
-    log.warning("put a topic right", topic=name, partitions=shape.partitions, **shape.config)
+    log.warning("put a topic right", topic=name, **config)
 
 
 async def _until_brokers_know(done: Callable[[], Awaitable[bool]]) -> None:
