@@ -9,14 +9,13 @@ from uuid import uuid4
 import numpy as np
 
 from artjury.display.table import print_table
-from artjury.screening.heads import shipped_weights
 from artjury.settings.load import Settings, load_settings
 from artjury.settings.storage import MongoSettings
 from artjury.stages.resources import Resources
 from artjury.training.features import Extractor
 from artjury.training.screening.corpus import Corpus, embeddings_of
 from artjury_loadtest.screening.rates import print_rates
-from artjury_loadtest.screening.trial import Trial, fill, run_trial, screened
+from artjury_loadtest.screening.trial import Timing, Trial, fill, run_trial, screened
 from artjury_loadtest.services import servers
 
 
@@ -36,7 +35,7 @@ def screening(folder: Path, /, *, works: int = 100_000, mongo: bool = False) -> 
     corpus = Corpus(folder)
     entries = corpus.real() + corpus.copies() + corpus.faults_to_measure()
     embeddings = embeddings_of(entries, Extractor(own.models, own.data_dir))
-    pictures = screened(entries, embeddings, shipped_weights())
+    pictures, screenings = screened(entries, embeddings)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory()))
         uri = f"mongodb://{stack.enter_context(servers.mongo(scratch)).address}" if mongo else None
@@ -51,17 +50,23 @@ def screening(folder: Path, /, *, works: int = 100_000, mongo: bool = False) -> 
 
         trial = asyncio.run(run())
     print_rates(entries, trial.works)
+    new = zip(trial.checks, trial.works, strict=True)
     timings = {
-        "Screening a picture, processor time": [one.seconds for one in pictures],
-        f"A duplicate check among {works:,} works": trial.checks,
-        f"Similar works among {works:,}": trial.searches,
+        "Screening a picture": screenings,
+        "A duplicate check": trial.checks,
+        "The same, where it finds none": Timing(
+            turn for turn, work in new if not any(flag.of for flag in work.flags)
+        ),
+        "Similar works": trial.searches,
+        "Reading the codes at start-up": trial.start_up,
     }
     print_table(
-        ["Milliseconds", "Median", "Mean", "95th percentile"],
-        [
-            [name, *(f"{1000 * x:.1f}" for x in (np.median(s), np.mean(s), np.quantile(s, 0.95)))]
-            for name, s in timings.items()
-        ],
+        [f"Milliseconds, at {works:,} works", "Median", "95th percentile", "Mean processor time"],
+        [[name, *_milliseconds(timing)] for name, timing in timings.items()],
     )
     print(f"Similar works hold {trial.recall:.1%} of the eight nearest by an exact search.")
-    print(f"Reading the codes at start-up took {trial.start_up:.1f} s.")
+
+
+def _milliseconds(timing: Timing) -> list[str]:
+    clock, processor = 1000 * np.array(timing).T
+    return [f"{figure:,.1f}" for figure in (*np.quantile(clock, [0.5, 0.95]), processor.mean())]

@@ -3,6 +3,8 @@
 import hashlib
 import io
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from PIL.Image import open as open_image
 from artjury.screening.cues import Floats
 from artjury.screening.duplicates import Duplicates
 from artjury.screening.flags import Screening, screen
-from artjury.screening.heads import Weights
+from artjury.screening.heads import shipped_weights
 from artjury.screening.similar import SimilarWorks
 from artjury.storage.store import Features, Store
 from artjury.storage.work import Work
@@ -24,31 +26,39 @@ from artjury_loadtest.gallery import made_up
 _PAGE, _SIMILAR, _SEARCHES = 500, 8, 100
 
 
+class Timing(list[tuple[float, float]]):
+    """Seconds by the clock and of this process's processor time, for each turn."""
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        clock, processor = time.perf_counter(), time.process_time()
+        yield
+        self.append((time.perf_counter() - clock, time.process_time() - processor))
+
+
 class Picture(NamedTuple):
     image: Image
     embedding: Floats
     screening: Screening
-    seconds: float
 
 
-def screened(entries: list[Entry], embeddings: Floats, weights: Weights) -> list[Picture]:
-    pictures = []
+def screened(entries: list[Entry], embeddings: Floats) -> tuple[list[Picture], Timing]:
+    pictures, timing, weights = [], Timing(), shipped_weights()
     for entry, embedding in zip(entries, embeddings, strict=True):
         jpeg = entry.view.jpeg()
         width, height = open_image(io.BytesIO(jpeg)).size
         image = Image(sha256=hashlib.sha256(jpeg).hexdigest(), width=width, height=height)
-        start = time.process_time()
-        screening = screen(jpeg, image, embedding, weights)
-        pictures.append(Picture(image, embedding, screening, time.process_time() - start))
-    return pictures
+        with timing.turn():
+            pictures.append(Picture(image, embedding, screen(jpeg, image, embedding, weights)))
+    return pictures, timing
 
 
 class Trial(NamedTuple):
     works: list[Evaluation]
     """One for each picture, with all its flags."""
-    start_up: float
-    checks: list[float]
-    searches: list[float]
+    start_up: Timing
+    checks: Timing
+    searches: Timing
     recall: float
 
 
@@ -64,18 +74,16 @@ async def fill(store: Store, count: int) -> None:
 
 
 async def run_trial(store: Store, pictures: list[Picture], first_number: int) -> Trial:
-    duplicates, ids, checks = Duplicates(store), [], []
-    start = time.perf_counter()
-    await duplicates.start()
-    start_up = time.perf_counter() - start
-    for number, (image, embedding, (flags, fingerprint), _) in enumerate(pictures, first_number):
+    duplicates, ids, start_up, checks = Duplicates(store), [], Timing(), Timing()
+    with start_up.turn():
+        await duplicates.start()
+    for number, (image, embedding, (flags, fingerprint)) in enumerate(pictures, first_number):
         work = Work.of(made_up(number).model_copy(update={"image": image, "flags": flags}))
         vector = embedding.astype("<f2").tobytes()
         await store.put_features({image.sha256: Features("", vector, fingerprint)})
         await store.save([work])
-        start = time.perf_counter()
-        await duplicates.check([work])
-        checks.append(time.perf_counter() - start)
+        with checks.turn():
+            await duplicates.check([work])
         ids.append(work.id)
     works = await store.evaluations(ids)
     embeddings = np.stack([picture.embedding for picture in pictures])
@@ -85,14 +93,13 @@ async def run_trial(store: Store, pictures: list[Picture], first_number: int) ->
 
 async def _search(
     similar: SimilarWorks, ids: list[str], embeddings: Floats
-) -> tuple[list[float], float]:
+) -> tuple[Timing, float]:
     await similar.catch_up()
-    seconds, recalls = [], []
+    timing, recalls = Timing(), []
     for row in Random(0).choices(range(len(ids)), k=_SEARCHES):
-        start = time.perf_counter()
-        found = await similar.to(ids[row], _SIMILAR)
-        seconds.append(time.perf_counter() - start)
+        with timing.turn():
+            found = await similar.to(ids[row], _SIMILAR)
         order = np.argsort(-embeddings @ embeddings[row])
         exact = {ids[other] for other in order[order != row][:_SIMILAR]}
         recalls.append(len(exact & {work.id for work, _ in found}) / _SIMILAR)
-    return seconds, float(np.mean(recalls))
+    return timing, float(np.mean(recalls))

@@ -40,7 +40,7 @@ def shrink(pixels: Pixels, width: int, height: int) -> Pixels:
 
 
 def cues(pixels: Pixels) -> Floats:
-    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     grid = shrink(pixels, _GRID, _GRID)
     return np.concatenate([_sharpness(grey), _marks(grid), _surround(grid)], dtype=np.float32)
 
@@ -89,7 +89,7 @@ def _marks(grid: Pixels) -> Floats:
         ordered = np.sort(np.maximum.reduce(cv2.split(contrast)), None)
         found += list(ordered[[len(ordered) // 2, -640, -64, -12]])
     mean, spread = cv2.meanStdDev(grid)
-    return np.log(np.float32([*found, spread.max(), np.ptp(mean) + 5]) + 0.3)
+    return np.asarray(np.log(np.array([*found, spread.max(), np.ptp(mean) + 5]) + 0.3), np.float32)
 
 
 def _surround(grid: Pixels) -> Floats:
@@ -106,6 +106,6 @@ def _surround(grid: Pixels) -> Floats:
         depths.append(along.argmax())
         plainness.append(np.abs(np.diff(side[2], axis=0)).mean())
         rims.append(side[1:4].mean((0, 1)))
-    rim = np.float32(rims)
+    rim = np.array(rims)
     unlike = [np.ptp(rim, 0).mean(), 255 - rim.min()]
-    return np.log(np.concatenate([*np.sort([edges, depths, plainness]), unlike]) + 1)
+    return np.asarray(np.log1p([*np.sort([edges, depths, plainness]).flat, *unlike]), np.float32)

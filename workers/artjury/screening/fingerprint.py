@@ -21,7 +21,7 @@ class Fingerprint(NamedTuple):
 
     @classmethod
     def of(cls, pixels: Pixels, centred: Floats) -> Self:
-        thumbnail = np.asarray(cv2.cvtColor(shrink(pixels, SIDE, SIDE), cv2.COLOR_RGB2YCrCb))
+        thumbnail = cv2.cvtColor(shrink(pixels, SIDE, SIDE), cv2.COLOR_RGB2YCrCb).astype(np.uint8)
         code = np.packbits(centred[: 8 * CODE_BYTES] > 0).tobytes()
         return cls(code, thumbnail[..., 0], shrink(thumbnail, COLOUR_SIDE, COLOUR_SIDE)[..., 1:])
 

@@ -18,6 +18,7 @@ _RIM, _LEAST_SHARED = 6, 0.5
 _FAINT, _FEATURELESS = 2.0, 0.08
 # Stretch on the diagonal and lean beside it. Beyond that, any two rectangles can be made to fit.
 _MOST_WARP = np.array([[0.4, 0.06], [0.06, 0.4]])
+_EVERYWHERE = np.ones((SIDE, SIDE), np.uint8)
 _ENOUGH = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3)
 
 
@@ -72,7 +73,7 @@ def _aligned(ours: Floats, theirs: Floats) -> Floats | None:
         for sigma, least in ((2.0, 0.8), (0.7, 0.9)):
             middle = np.ascontiguousarray(_smooth(ours, sigma)[_RIM:-_RIM, _RIM:-_RIM])
             fit, _ = cv2.findTransformECC(
-                middle, _smooth(theirs, sigma), warp, cv2.MOTION_AFFINE, _ENOUGH, None, 1
+                middle, _smooth(theirs, sigma), warp, cv2.MOTION_AFFINE, _ENOUGH, _EVERYWHERE, 1
             )
             if fit < least:
                 return None

@@ -33,8 +33,6 @@ _READS: dict[FlagKind, list[slice]] = {
     "blurred": [SHARPNESS, MARKS, SURROUND],
     "framed": [SURROUND, _FRAME_LEAD, _EMBEDDING],
 }
-# Faults are far rarer among real entries than among those fitted to.
-_CAUTION: dict[FlagKind, float] = {"not_artwork": 0, "blank": 0, "blurred": 0, "framed": 0}
 
 
 def train_screening(folder: Path, out: Path, extractor: Extractor) -> None:
@@ -74,7 +72,7 @@ def fit_heads(
         "hidden_bias": np.hstack(parts["hidden_bias"]),
         "out": np.ascontiguousarray(block_diag(*parts["out"]).T),
         "direct": np.stack(parts["direct"], 1),
-        "bias": np.stack(parts["bias"]) - np.float32([_CAUTION[kind] for kind in KINDS]),
+        "bias": np.stack(parts["bias"]),
         "texts": texts.astype(np.float16),
         "centre": embeddings[art, : texts.shape[-1]].mean(0),
     }

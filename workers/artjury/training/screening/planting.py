@@ -9,7 +9,6 @@ from random import Random
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from PIL.Image import Image, Resampling, fromarray, new
 from PIL.Image import open as open_image
@@ -121,7 +120,7 @@ def colour_field(picture: Image, _: float, chance: Random) -> Image:
 def pencilled(picture: Image, _: float, chance: Random) -> Image:
     """No fault: a line drawing as thin, faint strokes on paper."""
     ink = 1 - np.asarray(ImageOps.contain(picture.convert("L"), (800, 800)), np.float32) / 255
-    thin: NDArray[np.float32] = cv2.erode(ink, np.ones((chance.randint(2, 7),) * 2, np.uint8))
+    thin = cv2.erode(ink, np.ones((chance.randint(2, 7),) * 2, np.uint8))
     tone = chance.randint(200, 255)
     paper = surface(thin.shape[::-1], (tone, tone - 3, tone - chance.randint(3, 20)), chance, 2)
     drawn = np.asarray(paper) * (1 - chance.uniform(0.12, 0.6) * thin[..., None])

@@ -67,7 +67,9 @@ def surface(
     )
     noise = _random(chance).standard_normal(cells[:: chance.choice([1, -1])], np.float32)
     noise = cv2.resize(noise, size, interpolation=cv2.INTER_CUBIC) * roughness * chance.random()
-    return fromarray((noise[..., None] + np.float32(colour)).clip(0, 255).astype(np.uint8))
+    return fromarray(
+        (noise[..., None] + np.array(colour, np.float32)).clip(0, 255).astype(np.uint8)
+    )
 
 
 def _in_frame(picture: Image, chance: Random) -> Image:
@@ -90,11 +92,11 @@ def _in_frame(picture: Image, chance: Random) -> Image:
 
 def _lay(picture: Image, ground: Image, chance: Random) -> None:
     """Off centre, and perhaps askew and with a shadow."""
-    corners = np.float32([(0, 0), (1, 0), (1, 1), (0, 1)]) * picture.size
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * picture.size
     spare = np.subtract(ground.size, picture.size)
     placed = corners + spare * [chance.uniform(0.25, 0.75) for _ in range(2)]
     placed += _random(chance).uniform(-1, 1, (4, 2)) * spare.min() * chance.choice([0, 0.08, 0.25])
-    inverse = cv2.getPerspectiveTransform(np.float32(placed), np.float32(corners))
+    inverse = cv2.getPerspectiveTransform(placed.astype(np.float32), corners.astype(np.float32))
     layer = picture.convert("RGBA").transform(
         ground.size, Transform.PERSPECTIVE, inverse.flatten()[:8].tolist(), Resampling.BILINEAR
     )
