@@ -12,7 +12,6 @@ from artjury.cli import train
 from artjury.settings.models import ModelSettings
 from artjury.training.features import Extractor, View
 from artjury.vision.checkpoint import load_checkpoint
-from artjury.vision.embedder import SERVED
 from artjury_contracts.categories import Category
 from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.messages import Embedding
@@ -24,7 +23,7 @@ CATEGORIES = (Category.OIL_CLASSICISM_LANDSCAPE, Category.CHINESE_METICULOUS_FLO
 
 @pytest.fixture(autouse=True)
 def loaded_models(monkeypatch, extractor):
-    monkeypatch.setattr(train, "_extractor", lambda: extractor)
+    monkeypatch.setattr("artjury.training.features.Extractor", lambda *_: extractor)
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +49,8 @@ def served(checkpoint, extractor, pictures, category=None):
     """The two pictures that were kept back: a disc and a square."""
     jpegs = [View(pictures / f"{number}.png").jpeg() for number in (12, 13)]
     embeddings = [
-        Embedding(model=extractor.embedder(SERVED).name, vector=vector.tobytes())
-        for vector in extractor.embedder(SERVED).embed(jpegs).astype("<f2")
+        Embedding(model=extractor.embedder.name, vector=vector.tobytes())
+        for vector in extractor.embedder.embed(jpegs).astype("<f2")
     ]
     scorer = Scorer(load_checkpoint("aansps", checkpoint), extractor.backbone)
     return scorer.score(jpegs, embeddings, [category] * 2)
@@ -87,6 +86,19 @@ def test_the_papers_recipe_serves_and_a_missing_total_is_the_shipped_one(
     assert (disc.basis["total"], disc.basis["mood"]) == ("human-rated", "model-labelled")
 
 
+def test_ten_labels_are_enough_and_every_lost_picture_is_named(tmp_path, pictures, capsys):
+    lost = [f"gone-{number}.png" for number in range(12)]
+    names = [*(f"{number}.png" for number in range(10)), "broken.png", *lost]
+    rows = "".join(f"{name},{3 + 4 * (row % 2)}\n" for row, name in enumerate(names))
+    (tmp_path / "ten.csv").write_text(f"file,mark\n{rows}")
+    train.aansps(tmp_path / "ten.csv", images=pictures, out=tmp_path / "ten.safetensors")
+    assert (
+        load_checkpoint("aansps", tmp_path / "ten.safetensors").provenance.sources[0].pictures == 10
+    )
+    said = capsys.readouterr().err
+    assert all(f"Left out {name}: " in said for name in names[10:])
+
+
 def test_a_gallery_can_teach_its_own_styles(tmp_path, pictures, extractor):
     for number in range(12):
         folder = tmp_path / ("Baroque", "watercolour")[number % 2]
@@ -107,8 +119,7 @@ def test_a_second_run_computes_only_what_changed(tmp_path, pictures, extractor, 
     known = extractor.features([views[0], View(pictures / "1.png")])
     again = Extractor(extractor.settings, extractor.folder.parent)
     assert torch.equal(again.features(views), known)
-    assert not again.embedder.cache_info().currsize
-    assert "backbone" not in vars(again)
+    assert not {"embedder", "backbone"} & vars(again).keys()
     Image.new("RGB", (9, 9)).save(views[1].path)
     assert (extractor.features(views) == known).all(1).tolist() == [True, False]
 

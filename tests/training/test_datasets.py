@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -6,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artjury.aansps.scorer import SCORES
-from artjury.training.datasets import read_scores, read_styles
+from artjury.training.datasets import read_scores
+from artjury.training.labels import LabelledWork
+from artjury.training.splits import keep_back_a_tenth
+from artjury.training.style_labels import read_styles
 from artjury_contracts.categories import Category
 from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
@@ -18,9 +22,9 @@ ATTRIBUTES = (
 SPLIT_HEADER = f"filename,Artistic Categories,Score,{ATTRIBUTES}\n"
 
 
-def scores_in(folder, text, name="table.csv", total=None, scale=None):
+def scores_in(folder, text, name="table.csv", total=None, scale=None, say=print):
     (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_scores(folder / name, None, total, scale, lambda _: None)
+    return read_scores(folder / name, None, total, scale, say)
 
 
 def given_scores(work):
@@ -53,20 +57,35 @@ def test_the_official_split_is_used_where_it_lies_beside_the_table(tmp_path, tab
 def test_the_split_of_another_table_is_not_borrowed(tmp_path):
     (tmp_path / "train.csv").write_text("file,score\na.png,1\n")
     (tmp_path / "test.csv").write_text("file,score\nb.png,1\n")
-    assert [work.part for work in scores_in(tmp_path, "file,score\nb.png,1\n")] == ["train"]
+    assert [work.part for work in scores_in(tmp_path, "file,score\nb.png,1\n")] == [None]
 
 
-@given(st.integers(10, 60), st.integers())
-def test_the_seeded_split_is_nine_to_one_by_picture_in_any_row_order(tmp_path_factory, count, seed):
-    rows = [f"{number}.png,5\n" for number in range(count)] * 2
-    splits = [
-        {(work.name, work.part) for work in scores_in(folder, "file,score\n" + "".join(order))}
-        for folder in [tmp_path_factory.mktemp("table")]
-        for order in (rows, Random(seed).sample(rows, len(rows)))
+@given(st.integers(10, 60), st.integers(10, 60), st.integers())
+def test_a_tenth_is_kept_back_in_any_order_but_ten_labels_always_train(count, themed, seed):
+    works = [
+        LabelledWork(str(n), Path(str(n)), scores=(5, 5 if n < themed else math.nan))
+        for n in range(count)
     ]
-    assert splits[0] == splits[1]
-    assert len(splits[0]) == count
-    assert sum(part == "valid" for _, part in splits[0]) == round(count / 10)
+    split, shuffled = (keep_back_a_tenth(w) for w in (works, Random(seed).sample(works, count)))
+    assert {(w.name, w.part) for w in split} == {(w.name, w.part) for w in shuffled}
+    training = [work for work in split if work.part == "train"]
+    assert count - len(training) == min(round(count / 10), count - 10)
+    assert sum("theme_and_logic" in work.labelled for work in training) >= 10
+
+
+def test_every_column_and_row_that_is_left_out_is_named(tmp_path):
+    (tmp_path / "b.png").touch()
+    text, said = "File,Score,Rating,Brushwork,Mood\na.png,1,2,3,\nb.png,,2,3,\n", []
+    _, unscored = scores_in(tmp_path, text, say=said.append)
+    assert (unscored.path, unscored.problem) == (None, "it has no score")
+    assert said[1].startswith("Left out these columns: 'Rating', 'Brushwork'.")
+    assert said[2] == "Left out the column 'Mood': it is empty."
+
+
+def test_a_table_in_a_code_page_is_read_as_it_is_told(tmp_path):
+    (tmp_path / "t.csv").write_bytes("file,score\nёж.png,1\n".encode("cp1251"))
+    (work,) = read_scores(tmp_path / "t.csv", None, None, None, print, "cp1251")
+    assert work.name == "ёж.png"
 
 
 def test_a_users_table_may_have_any_scores_on_any_scale(tmp_path):
@@ -94,13 +113,19 @@ def test_a_label_that_cannot_be_read_is_named(tmp_path, text, cause):
 
 
 def test_styles_and_artists_come_from_folders(tmp_path):
-    for name in ("Post-Impressionism/Gauguin/a.jpg", "baroque/b.png", "baroque/.c.png", "x/d.png"):
+    names = (
+        "Post-Impressionism/Gauguin/a.jpg baroque/b.png baroque/.c.png x/d.png Other/e.png f.png"
+    )
+    for name in names.split():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    said = []
-    found = {(w.path.name, w.style, w.artist) for w in read_styles(tmp_path, None, said.append)}
-    assert found == {("a.jpg", Style.POST_IMPRESSIONISM, "gauguin"), ("b.png", Style.BAROQUE, "")}
-    assert "x: its name is none of the styles" in said[0]
+    works = read_styles(tmp_path, None, print)
+    assert {(work.path.name, work.style, work.artist) for work in works if work.path} == {
+        ("a.jpg", Style.POST_IMPRESSIONISM, "gauguin"),
+        ("b.png", Style.BAROQUE, ""),
+        ("e.png", "other", ""),
+    }
+    assert {Path(work.name).name for work in works if work.problem} == {"d.png", "f.png"}
 
 
 def test_styles_come_from_a_table_and_a_row_without_one_is_left_out(tmp_path):

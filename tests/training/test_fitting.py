@@ -9,17 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artjury.training.agreement import agreement, calibration_error
-from artjury.training.classes import (
-    Examples,
-    cross_validate,
-    deal_folds,
-    fit_classes,
-    sharpness,
-)
-from artjury.training.full_size import fit_enlarger, with_full_size
+from artjury.training.classes import Examples, calibrate, cross_validate, deal_folds, fit_classes
+from artjury.training.prompts import IDEAS
 from artjury.training.ridge import fit_scores, ridge
-from artjury.training.teacher import fit_taught
-from artjury.training.total_head import Background, fit_total
+from artjury.training.shipped_style import by_source
+from artjury.training.total_head import Rated, choose_weights, fit_total, standardised
 from artjury.vision.checkpoint import EMBEDDING, MEANING, Head
 
 
@@ -62,55 +56,51 @@ def test_each_score_is_learnt_from_its_own_filled_cells():
     assert (predicted[:, 2] == 0).all()
 
 
-def seen_by_both(causes):
-    """(works, 1, both embeddings). The served one is a noisy mixture of what the teacher sees."""
-    mixing = torch.randn(causes.shape[1], EMBEDDING, generator=torch.Generator().manual_seed(1))
-    served = causes @ mixing + torch.randn(len(causes), EMBEDDING)
-    return torch.cat([served / 100, causes], 1)[:, None]
+MIXING = torch.randn(8, EMBEDDING, generator=torch.Generator().manual_seed(1)) / 100
 
 
-def test_the_total_follows_ratings_near_them_and_the_teachers_prompt_far_from_them():
-    rated, unrated = torch.randn(80, 8), torch.randn(300, 8)
-    rated[:, 0] = 0
-    totals = 5 + rated[:, 1] + rated[:, 2].abs()
-    rated, unrated = seen_by_both(rated), seen_by_both(unrated)
-    head = fit_total(rated, totals, Background.of(unrated, torch.eye(4)[0]))
-    assert agreement(head(rated[:, 0])[:, 0], totals).srocc > 0.95
-    prompted = unrated[:, 0, EMBEDDING]
-    assert agreement(head(unrated[:, 0])[:, 0], prompted).srocc > 0.5
+def embedded(causes):
+    return causes @ MIXING + torch.randn(len(causes), EMBEDDING) / 100
 
 
-def test_a_taught_head_learns_what_only_the_teachers_prior_knows(monkeypatch):
-    monkeypatch.setattr("artjury.training.classes.PENALTY", 30)
-    causes = torch.randn(500, 8)
-    truth, embeddings = causes[:, :3].argmax(1), seen_by_both(causes)
-    examples = Examples(embeddings[:300], torch.arange(300) % 3, torch.arange(300))
-    blank = Head.linear(torch.zeros(1, 3), torch.zeros(3))
-    knowing = Head.linear(4 * torch.eye(8, 3), torch.zeros(3))
-    head = fit_taught(examples, blank, knowing)
-    assert (head(embeddings[300:, 0]).argmax(1) == truth[300:]).float().mean() > 0.8
+def test_the_total_follows_ratings_near_them_and_the_prompt_far_from_them():
+    causes, varied = torch.randn(80, 8), torch.randn(300, 8)
+    causes[:, 0] = 0
+    rated, unrated = (
+        Rated(embedded(causes), 5 + causes[:, 1] + causes[:, 2].abs()),
+        embedded(varied),
+    )
+    head = fit_total(rated, standardised(MIXING.T, unrated)[:, 0], unrated)
+    assert agreement(head(rated.embeddings)[:, 0], rated.marks).srocc > 0.9
+    assert agreement(head(unrated)[:, 0], varied[:, 0]).srocc > 0.5
 
 
-def test_a_full_size_view_undoes_what_shrinking_did_to_other_pictures():
-    causes = torch.randn(200, 5)
-    originals = causes @ torch.randn(5, EMBEDDING)
-    thumbnails = originals + causes @ torch.randn(5, EMBEDDING) / 2 + torch.randn(EMBEDDING)
-    enlarger = fit_enlarger(thumbnails[:100], originals[:100])
-    small, full = with_full_size(thumbnails[100:, None], enlarger).unbind(1)
-    assert torch.equal(small, thumbnails[100:])
-    assert (full - originals[100:]).norm() < 0.02 * (small - originals[100:]).norm()
+def test_the_mix_takes_up_the_idea_that_another_audience_marks_by():
+    causes, others = torch.randn(2, 200, 8)
+    rated = Rated(embedded(causes), causes[:, 7])
+    audience = Rated(embedded(others), others[:, IDEAS.index("skill")])
+    ideas = standardised(MIXING[: len(IDEAS)].T, rated.embeddings)
+    weights = choose_weights(rated, [(rated, audience)], ideas, rated.embeddings)
+    assert {idea for idea, weight in zip(IDEAS, weights, strict=True) if weight > 0.5} == {
+        "skill",
+        "atmosphere",
+    }
 
 
-def test_more_works_join_only_the_part_that_holds_their_artist():
-    part = Examples(torch.zeros(2, 1, 1), torch.tensor([0, 1]), torch.tensor([7, 8]))
-    more = Examples(torch.ones(3, 1, 1), torch.tensor([2, 3, 4]), torch.tensor([9, 8, 9]))
-    assert part.joined(more).labels.tolist() == [0, 1, 3]
+def test_a_source_is_judged_without_its_own_works_or_its_artists_elsewhere():
+    examples = Examples(torch.zeros(4, 1, 1), torch.arange(4), torch.tensor([7, 8, 7, 9]))
+
+    def tells_what_it_saw(part):
+        return Head.linear(torch.zeros(1, 4), part.labels.bincount(minlength=4).float())
+
+    seen = by_source(examples, "abbc", tells_what_it_saw).tolist()
+    assert seen == [[0, 1, 0, 1], [0, 0, 0, 1], [0, 0, 0, 1], [1, 1, 1, 0]]
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 20)), min_size=1), st.integers())
-def test_no_artist_is_in_two_folds_and_no_fold_is_wasted(works, seed):
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 20)), min_size=1))
+def test_no_artist_is_in_two_folds_and_no_fold_is_wasted(works):
     labels, artists = zip(*works, strict=True)
-    folds = deal_folds(labels, artists, seed).tolist()
+    folds = deal_folds(labels, artists).tolist()
     assert len(set(zip(artists, folds, strict=True))) == len(set(artists))
     assert len(set(folds)) == min(5, len(set(artists)))
 
@@ -134,7 +124,7 @@ def test_a_classifier_is_calibrated_and_keeps_a_class_that_it_never_saw():
     overconfident = Head.linear(12 * means.T, torch.zeros(4))
     examples = Examples(seen[:, None], labels, torch.arange(240))
     fit = partial(fit_classes, prior=overconfident)
-    head = fit(examples).times(sharpness(examples, fit))
+    head = fit(examples).times(calibrate(cross_validate(examples, fit), examples))
 
     def error(head):
         confidence, chosen = head(later).softmax(1).max(1)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from artjury.aeki.style_logits import StyleLogits
 from artjury.settings.models import ModelSettings
 from artjury.vision.checkpoint import Checkpoint, load_checkpoint
 from artjury.vision.embedder import Embedder
@@ -24,16 +25,20 @@ class StylePrediction(NamedTuple):
 
 class StyleHead:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.name, self._head = checkpoint.name, checkpoint.head("style")
+        self.name, self._head = checkpoint.name, StyleLogits.of(checkpoint)
 
     @classmethod
     def load(cls, settings: ModelSettings) -> Self:
         return cls(load_checkpoint("style", settings.style_checkpoint))
 
     def rank(self, embeddings: NDArray[np.floating]) -> list[list[StyleGuess]]:
-        """All 16 styles for each embedding, the likeliest first."""
+        """All 16 styles for each embedding, the likeliest first.
+
+        What their chances leave of 1 is the chance that the work is in none of them.
+        """
         logits = self._head(torch.tensor(embeddings, dtype=torch.float32))
-        chances, order = logits.softmax(1).sort(dim=1, descending=True, stable=True)
+        ours = logits.softmax(1)[:, : len(_STYLES)]
+        chances, order = ours.sort(dim=1, descending=True, stable=True)
         rounded = chances.double().numpy().round(4).tolist()
         return [
             [

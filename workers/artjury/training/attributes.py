@@ -8,22 +8,23 @@ from torch.nn import functional as F
 
 from artjury.training.degraded_pairs import DegradedPairs, Pairs
 from artjury.training.ridge import levelling
-from artjury.vision.checkpoint import EMBEDDING, MEANING, Head
+from artjury.training.total_head import standardised
+from artjury.vision.checkpoint import EMBEDDING, Head
 from artjury_contracts.categories import Attribute
 
-# An attribute is this share of the total's distance from its mean, plus a part of its own.
-SHARED, OWN_SPREAD = 0.6, 0.8
+# The deviation of an attribute's distance from the total. APDDv2's artists have 0.42 to 0.59, and
+# their overall is over a point away for 2.6% of the works.
+_SPREAD = torch.tensor([0.45 if name is Attribute.OVERALL else 0.5 for name in Attribute])
 
 # Points lost to each kind of damage at full strength.
-_DROP, _OTHER_DROP = 3.5, 0.4
+_DROP, _OTHER_DROP, _OVERALL_DROP = 3.0, 0.4, 0.8
 _SIDE_DROPS = {
     Attribute.LAYOUT_AND_COMPOSITION: {
-        Attribute.SENSE_OF_ORDER: 2.0,
-        Attribute.THEME_AND_LOGIC: 1.5,
-        Attribute.SPACE_AND_PERSPECTIVE: 1.5,
+        Attribute.SENSE_OF_ORDER: 1.5,
+        Attribute.THEME_AND_LOGIC: 1.0,
+        Attribute.SPACE_AND_PERSPECTIVE: 1.0,
     }
 }
-_OVERALL_DROP = 1.2
 
 # Beside a weight of 1 for each kind of damage.
 _UNTOUCHED_WEIGHT, _HARMLESS_WEIGHT, _PENALTY = 1.0, 10.0, 0.003
@@ -36,31 +37,37 @@ class _Rows(NamedTuple):
     weight: float
 
 
-def fit_attributes(total: Head, prompts: Tensor, unrated: Tensor, degraded: DegradedPairs) -> Head:
-    """The head of all 11 scores. `prompts` has a column for each attribute.
+def fit_attributes(
+    total: Head, prompts: Tensor, untouched: Tensor, degraded: DegradedPairs
+) -> Head:
+    """The head of all 11 scores: each attribute is the total plus a part of its own.
 
-    One least-squares problem: damage moves a score as told, saving a file again moves nothing,
-    and untouched paintings stay near what the prompts say of them.
+    That part solves one least-squares problem: damage moves a score as told, saving a file again
+    moves nothing, and untouched paintings stay near what `prompts` say of them. Every third of
+    the `untouched` is kept out of it, to set the part's spread.
     """
-    untouched = degraded.resaved.before
-    harmless = degraded.resaved.after - untouched
-    centre = untouched.mean(0)
-    start = F.pad(_own_directions(total, prompts, unrated), (0, 0, 0, len(centre) - EMBEDDING))
+    is_held = torch.arange(len(untouched)) % 3 == 0
+    seen = torch.cat([untouched[~is_held], degraded.resaved.before])
+    harmless = degraded.resaved.after - degraded.resaved.before
+    centre = seen.mean(0)
+    start = _own_directions(total, prompts, seen)
     rows = [
-        _Rows(untouched - centre, (untouched - centre) @ start, _UNTOUCHED_WEIGHT),
+        _Rows(seen - centre, (seen - centre) @ start, _UNTOUCHED_WEIGHT),
         _Rows(harmless, torch.zeros(len(harmless), len(Attribute)), _HARMLESS_WEIGHT),
         *(_changes(total, pairs, _drops(aim)) for aim, pairs in degraded.damaged.items()),
     ]
-    weight = F.pad(_solve(rows, start, levelling(untouched, _MIX)), (1, 0))
-    shares = torch.tensor([1.0, *[SHARED] * len(Attribute)])
-    bias = total.bias * shares + total(untouched).mean() * (1 - shares) - centre @ weight
-    weight[:EMBEDDING] += total.weight * shares
-    return total._replace(weight=weight, bias=bias, corrections=total.corrections * shares)
+    own = _solve(rows, start, levelling(seen, _MIX))
+    weight = F.pad(_SPREAD * standardised(own, untouched[is_held]), (1, 0))
+    bias = total.bias - centre @ weight
+    weight[:EMBEDDING] += total.weight
+    return total._replace(
+        weight=weight, bias=bias, corrections=total.corrections.expand(-1, len(bias))
+    )
 
 
 def _changes(total: Head, pairs: Pairs, drops: Tensor) -> _Rows:
     strengths = torch.tensor([[view.strength] for view in pairs.views])
-    shared = SHARED * (total(pairs.after) - total(pairs.before))
+    shared = total(pairs.after) - total(pairs.before)
     return _Rows(pairs.after - pairs.before, -strengths * drops - shared, 1)
 
 
@@ -72,16 +79,11 @@ def _solve(rows: list[_Rows], start: Tensor, factors: Tensor) -> Tensor:
     return start + change.float() * factors[:, None]
 
 
-def _own_directions(total: Head, prompts: Tensor, unrated: Tensor) -> Tensor:
+def _own_directions(total: Head, prompts: Tensor, features: Tensor) -> Tensor:
     """Every prompt pair also says good or bad. That is the total's job, so it is taken out."""
-    spread, liked = torch.cov(unrated.T), total.weight
-    prompts = F.pad(prompts, (0, 0, 0, EMBEDDING - MEANING))
-    own = prompts - liked * (liked.T @ spread @ prompts) / (liked.T @ spread @ liked)
-    # Several also say abstract or not. Halfway to uncorrelated, each still means what it did.
-    sizes, axes = torch.linalg.eigh((unrated @ own).T.corrcoef())
-    own = own / (unrated @ own).std(0) @ (axes * sizes**-0.25) @ axes.T
-    directions: Tensor = OWN_SPREAD * own / (unrated @ own).std(0)
-    return directions
+    prompts, liked = standardised(prompts, features), standardised(total.weight, features)
+    own = prompts - liked * (features @ torch.cat([liked, prompts], 1)).T.cov()[0, 1:]
+    return _SPREAD * standardised(own, features)
 
 
 def _drops(aim: Attribute) -> Tensor:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from artjury.aeki.style_logits import StyleLogits
 from artjury.training.ridge import levelling
 from artjury.vision.checkpoint import Head
 
@@ -28,53 +29,57 @@ class Examples(NamedTuple):
     def where(self, chosen: Tensor) -> Self:
         return type(self)(*(column[chosen] for column in self))
 
-    def joined(self, others: Self) -> Self:
-        """With those of the others whose artist is here, so that a fold stays whole."""
-        others = others.where(torch.isin(others.artists, self.artists))
-        return type(self)(*map(torch.cat, zip(self, others, strict=True)))
+
+Classifier = TypeVar("Classifier", Head, StyleLogits)
+Learner = Callable[[Examples], Callable[[Tensor], Tensor]]
 
 
-Learner = Callable[[Examples], Head]
-
-
-def fit_classes(examples: Examples, prior: Head, chances: Tensor | None = None) -> Head:
-    """Learns the labels, or else `chances`. A class without examples lives on its prior."""
+def fit_classes(
+    examples: Examples, prior: Classifier, penalty: Tensor | float = PENALTY
+) -> Classifier:
+    """A class without examples lives on its prior. Each class may have its own penalty."""
     works, views, width = examples.embeddings.shape
     seen = examples.embeddings.flatten(0, 1)
     centre, factors = seen.mean(0), levelling(seen, (0.5, 0.5), width // 2)
     x, start = (seen - centre) * factors, prior(seen)
-    wanted = (examples.labels if chances is None else chances).repeat_interleave(views, 0)
+    labels = examples.labels.repeat_interleave(views)
     shares = _shares(examples).repeat_interleave(views) / views
     change = torch.zeros(width, start.shape[1], requires_grad=True)
 
     def loss() -> Tensor:
-        misses = F.cross_entropy(start + x @ change, wanted, reduction="none")
-        return misses @ shares + PENALTY / works * (change**2).sum()
+        misses = F.cross_entropy(start + x @ change, labels, reduction="none")
+        return misses @ shares + (penalty * change**2).sum() / works
 
     _minimise(loss, change)
     weight = change.detach() * factors[:, None]
-    padded = F.pad(prior.weight, (0, 0, 0, width - len(prior.weight)))
-    return Head.linear(padded + weight, prior.bias - centre @ weight)
+    return prior.plus(Head.linear(weight, -centre @ weight))
 
 
-def sharpness(examples: Examples, fit: Learner) -> Tensor:
-    """The factor for the logits that calibrates them, for artists whom the fit has not seen."""
-    logits = cross_validate(examples, fit)
-    labels = examples.labels[:, None].expand(logits.shape[:2])
+def calibrate(logits: Tensor, examples: Examples) -> Tensor:
+    """The factor for the logits after which the likeliest class is as often right as it claims.
+
+    `logits` is (works, views, classes), from fits that saw nothing like each work.
+    """
+    right, shares = logits.argmax(2) == examples.labels[:, None], _shares(examples)
     log_sharpness = torch.zeros((), requires_grad=True)
 
     def loss() -> Tensor:
-        misses = F.cross_entropy(logits.mT * log_sharpness.exp(), labels, reduction="none")
+        confidence = (logits * log_sharpness.exp()).softmax(2).amax(2)
+        gap = (confidence - right.float()).mean(1) @ shares
         # A few works, all named rightly, must not drive every confidence to 1.
-        return misses.mean() + 10 / len(labels) * log_sharpness**2
+        return gap**2 + 1 / len(right) * log_sharpness**2
 
     _minimise(loss, log_sharpness)
     return log_sharpness.detach().exp()
 
 
-def cross_validate(examples: Examples, fit: Learner, seed: int = 0) -> Tensor:
+def share_right(logits: Tensor, examples: Examples) -> float:
+    return float((logits.argmax(1) == examples.labels).float() @ _shares(examples))
+
+
+def cross_validate(examples: Examples, fit: Learner) -> Tensor:
     """(works, views, classes): logits for each work, from a fit that saw none by its artist."""
-    folds = deal_folds(examples.labels.tolist(), examples.artists.tolist(), seed)
+    folds = deal_folds(examples.labels.tolist(), examples.artists.tolist())
     order, logits = folds.argsort(stable=True), []
     for fold in folds.unique():
         held = examples.embeddings[folds == fold]
@@ -83,12 +88,12 @@ def cross_validate(examples: Examples, fit: Learner, seed: int = 0) -> Tensor:
     return torch.cat(logits)[order.argsort()]
 
 
-def deal_folds(labels: Sequence[int], artists: Sequence[int], seed: int) -> Tensor:
+def deal_folds(labels: Sequence[int], artists: Sequence[int]) -> Tensor:
     """Each artist, the most prolific first, goes to the fold that most lacks their classes."""
     oeuvres: dict[int, Counter[int]] = {artist: Counter() for artist in artists}
     for label, artist in zip(labels, artists, strict=True):
         oeuvres[artist][label] += 1
-    shuffled = Random(seed).sample(list(oeuvres), len(oeuvres))
+    shuffled = Random(0).sample(list(oeuvres), len(oeuvres))
     held: list[Counter[int]] = [Counter() for _ in range(FOLDS)]
     folds = {}
     for artist in sorted(shuffled, key=lambda artist: -oeuvres[artist].total()):

@@ -151,13 +151,6 @@ def rephotograph(picture: Image, strength: float, chance: Random) -> Image:
     return ImageOps.mirror(picture.resize((side, side), resample, box))
 
 
-def thumbnail(picture: Image, _: float, chance: Random) -> Image:
-    """In either way that the pictures with style labels were stored."""
-    resample, quality = chance.choice([(Resampling.LANCZOS, 80), (Resampling.BICUBIC, 75)])
-    picture.resize((224, 224), resample).save(saved := io.BytesIO(), "JPEG", quality=quality)
-    return open_image(saved).convert("RGB")
-
-
 TAUGHT: dict[Attribute, tuple[Method, ...]] = {
     Attribute.DETAIL_AND_TEXTURE: (gaussian_blur, lose_resolution),
     Attribute.COLOR: (blend_with_grey, scale_saturation),

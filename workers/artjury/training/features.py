@@ -3,10 +3,10 @@
 import hashlib
 import io
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from random import Random
@@ -23,7 +23,8 @@ from artjury.aansps.network import FEATURES
 from artjury.pictures.rendition import render
 from artjury.settings.models import ModelSettings
 from artjury.training.degradations import Method, rephotograph
-from artjury.vision.embedder import SERVED, Embedder, Siglip
+from artjury.training.text_tower import load_text_tower
+from artjury.vision.embedder import SERVED, Embedder
 from artjury_contracts.failures import BadItem
 
 CONSOLE = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
@@ -68,16 +69,22 @@ class Extractor:
         self.settings = settings
         self.folder = data_dir / "training"
         self.problems: dict[Path, str] = {}
-        self.embedder = lru_cache(partial(Embedder.load, settings))
+        self._siglip = _Model(
+            SERVED.name, 2 * SERVED.width, lambda jpegs: torch.tensor(self.embedder.embed(jpegs))
+        )
         self._b4 = _Model(Backbone.name, FEATURES, lambda jpegs: self.backbone.features(jpegs))
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder.load(self.settings)
 
     @cached_property
     def backbone(self) -> Backbone:
         return Backbone.load(self.settings)
 
-    def embeddings(self, views: Sequence[View], siglip: Siglip = SERVED) -> Tensor:
-        """By default, what the style head reads."""
-        return self._extract(views, [self._model(siglip)])
+    def embeddings(self, views: Sequence[View]) -> Tensor:
+        """What the style head reads."""
+        return self._extract(views, [self._siglip])
 
     def two_views(self, paths: Sequence[Path]) -> Tensor:
         """(N, 2, width): the embedding of each picture as it is, and rephotographed."""
@@ -86,13 +93,17 @@ class Extractor:
 
     def features(self, views: Sequence[View]) -> Tensor:
         """What the scorer reads: the embedding, then the backbone's features."""
-        return self._extract(views, [self._model(SERVED), self._b4])
+        return self._extract(views, [self._siglip, self._b4])
 
-    def _model(self, siglip: Siglip) -> _Model:
-        def embed(jpegs: list[bytes]) -> Tensor:
-            return torch.from_numpy(self.embedder(siglip).embed(jpegs))
-
-        return _Model(siglip.name, 2 * siglip.width, embed)
+    def texts(self, texts: Sequence[str]) -> Tensor:
+        """A unit vector for each, in the space of the embedding's first half."""
+        name = f"{SERVED.repository} text"
+        with closing(self._open_cache()) as cache:
+            found = _read(cache, name, texts)
+            if new := sorted(set(texts) - found.keys()):
+                found.update(zip(new, load_text_tower()(new), strict=True))
+                _write(cache, name, [(text, found[text]) for text in new])
+        return torch.stack([found[text] for text in texts])
 
     def _extract(self, views: Sequence[View], models: list[_Model]) -> Tensor:
         rows = [torch.full((len(views), model.width), torch.nan) for model in models]
@@ -118,21 +129,13 @@ class Extractor:
     ) -> dict[View, Tensor]:
         """Renditions that had to be made are left in `jpegs` for the next model."""
         name = f"{model.name} {self.settings.precision} {version('artjury')}"
-        query = "SELECT vector FROM features WHERE model = ? AND picture = ?"
-        found = {
-            view: torch.frombuffer(bytearray(stored[0]), dtype=torch.float32)
-            for view, key in keys.items()
-            if (stored := cache.execute(query, (name, key)).fetchone())
-        }
+        stored = _read(cache, name, filter(None, keys.values()))
+        found = {view: stored[key] for view, key in keys.items() if key in stored}
         new = [view for view, key in keys.items() if key and not (view in found or view in jpegs)]
         jpegs.update(zip(new, pool.map(self._guarded(View.jpeg), new), strict=True))
         if wanted := {view: jpeg for view, jpeg in jpegs.items() if jpeg and view not in found}:
             found.update(zip(wanted, model.run(list(wanted.values())), strict=True))
-            with cache:
-                cache.executemany(
-                    "INSERT OR REPLACE INTO features VALUES (?, ?, ?)",
-                    [(name, keys[view], found[view].numpy().tobytes()) for view in wanted],
-                )
+            _write(cache, name, [(keys[view], found[view]) for view in wanted])
         return found
 
     def _guarded(self, read: Callable[[View], T]) -> Callable[[View], T | None]:
@@ -152,3 +155,20 @@ class Extractor:
             "CREATE TABLE IF NOT EXISTS features (model, picture, vector, UNIQUE (model, picture))"
         )
         return cache
+
+
+def _read(cache: sqlite3.Connection, model: str, keys: Iterable[str]) -> dict[str, Tensor]:
+    query = "SELECT vector FROM features WHERE model = ? AND picture = ?"
+    return {
+        key: torch.frombuffer(bytearray(stored[0]), dtype=torch.float32)
+        for key in keys
+        if (stored := cache.execute(query, (model, key)).fetchone())
+    }
+
+
+def _write(cache: sqlite3.Connection, model: str, rows: list[tuple[str | None, Tensor]]) -> None:
+    with cache:
+        cache.executemany(
+            "INSERT OR REPLACE INTO features VALUES (?, ?, ?)",
+            [(model, key, vector.numpy().tobytes()) for key, vector in rows],
+        )

@@ -9,13 +9,10 @@ from torch import Tensor
 from artjury.display.report import Report
 from artjury.display.table import print_table
 from artjury.display.terminal import printable
-from artjury.training.datasets import LabelledWork
-from artjury.training.features import CONSOLE, Extractor
+from artjury.training.features import CONSOLE, Extractor, View
+from artjury.training.labels import FEWEST_LABELS, LabelledWork, paths_of
 from artjury.vision.checkpoint import Provenance, save_checkpoint
 from artjury_contracts.failures import BadItem, Misconfigured
-
-FEWEST_WORKS = 10
-_SHOWN = 10
 
 
 class Run:
@@ -46,17 +43,21 @@ class Run:
                 lost.append((work.name, problem))
             else:
                 kept.append(work)
-        for name, problem in lost[:_SHOWN]:
+        for name, problem in lost:
             _print(f"Left out {name}: {problem}")
-        if len(lost) > _SHOWN:
-            _print(f"Left out {len(lost) - _SHOWN} more.")
         self._left_out += lost
-        if len(kept) < FEWEST_WORKS:
+        if len(kept) < FEWEST_LABELS:
             raise BadItem(
                 f"Only {len(kept)} of the {len(works)} pictures can be used, and training needs "
-                f"{FEWEST_WORKS}. If they are in another folder, name it with --images."
+                f"{FEWEST_LABELS}. If they are in another folder, name it with --images."
             )
         return kept
+
+    def embedded(self, listed: Sequence[LabelledWork]) -> tuple[list[LabelledWork], Tensor]:
+        """The works that can be read, and the embedding of each."""
+        found = self.usable(listed)
+        embeddings = self.extractor.embeddings([View(path) for path in paths_of(found)])
+        return self.usable(found), embeddings[~embeddings.isnan().any(1)]
 
     def finish(self, tensors: Mapping[str, Tensor], provenance: Provenance) -> None:
         report = self.out.with_suffix(".html")

@@ -14,10 +14,11 @@ from artjury.aansps.scorer import SCORES, Heads
 from artjury.training import charts, paper
 from artjury.training.agreement import agreement
 from artjury.training.classes import Examples, fit_classes
-from artjury.training.datasets import LabelledWork, describe_source
 from artjury.training.features import CONSOLE, View
+from artjury.training.labels import FEWEST_LABELS, LabelledWork, describe_source
 from artjury.training.ridge import fit_scores
-from artjury.training.run import FEWEST_WORKS, Run
+from artjury.training.run import Run
+from artjury.training.splits import keep_back_a_tenth
 from artjury.vision.checkpoint import EMBEDDING, Checkpoint, Head, Provenance, load_checkpoint
 from artjury.vision.hardware import choose_device
 from artjury_contracts.categories import Category
@@ -72,6 +73,9 @@ def _look(run: Run, listed: Sequence[LabelledWork]) -> Data:
     found = run.usable(listed)
     features = run.extractor.features([View(work.path) for work in found if work.path])
     works, order = run.usable(found), list(Category)
+    if not any(work.part for work in works):
+        works = keep_back_a_tenth(works)
+        run.say("Split: a seeded 9 to 1, as far as the labels can be spared.")
     data = Data(
         works,
         features[~features.isnan().any(1)],
@@ -80,12 +84,15 @@ def _look(run: Run, listed: Sequence[LabelledWork]) -> Data:
     )
     train = data.part("train")
     run.say(f"{len(works)} of {len(listed)} rows have a picture. {int(train.sum())} are to train.")
+    if train.all():
+        run.say("No picture is kept back, so the fit is not measured.")
+    given = {name for work in listed for name in work.labelled}
     for name, column in zip(SCORES, data.scores.T, strict=True):
-        if _any(column) and (count := int(column[train].isfinite().sum())) < FEWEST_WORKS:
+        if name in given and (count := int(column[train].isfinite().sum())) < FEWEST_LABELS:
             run.say(f"Left out {name}: only {count} of the pictures to train on have it.")
             column.fill_(torch.nan)
     if not _any(data.scores):
-        raise BadItem(f"No score is given for {FEWEST_WORKS} or more of the pictures to train on.")
+        raise BadItem(f"No score is given for {FEWEST_LABELS} or more of the pictures to train on.")
     return data
 
 
@@ -142,8 +149,8 @@ def _with_total(head: Head, shipped: Head) -> Head:
 
 def _category_head(run: Run, data: Data, shipped: Checkpoint) -> Head:
     known = data.part("train") & (data.categories >= 0)
-    if known.sum() < FEWEST_WORKS:
-        run.say("The table gives no AANSPS categories to learn, so the shipped head infers them.")
+    if known.sum() < FEWEST_LABELS:
+        run.say(f"Only {int(known.sum())} have an AANSPS category, so the shipped head infers it.")
         return shipped.head("category")
     examples = Examples(
         data.features[:, None, :EMBEDDING], data.categories, torch.arange(len(known))

@@ -12,6 +12,7 @@ from pydantic import BaseModel, JsonValue
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
+from torch.nn import functional as F
 
 from artjury.vision.embedder import SERVED
 from artjury_contracts.evaluation import Basis
@@ -20,9 +21,6 @@ from artjury_contracts.failures import Misconfigured
 SHIPPED = Path(__file__).with_name("shipped")
 # Features come in this order: SigLIP2's own vector, its texture, then EfficientNet's.
 MEANING, EMBEDDING = SERVED.width, 2 * SERVED.width
-
-# Corrections fade out for a picture whose nearest centre is less near than this.
-_FAMILIAR = 0.55
 
 Kind = Literal["style", "aansps"]
 
@@ -38,6 +36,8 @@ class Head(NamedTuple):
     scale: Tensor
     centres: Tensor
     corrections: Tensor
+    familiar: Tensor = torch.tensor(0.55)
+    """Corrections fade out for a picture whose nearest centre is less near than this."""
 
     @classmethod
     def linear(cls, weight: Tensor, bias: Tensor) -> Self:
@@ -50,6 +50,11 @@ class Head(NamedTuple):
             corrections=self.corrections * factor,
         )
 
+    def plus(self, linear: "Head") -> Self:
+        """`linear` must read at least as many features."""
+        padded = F.pad(self.weight, (0, 0, 0, len(linear.weight) - len(self.weight)))
+        return self._replace(weight=padded + linear.weight, bias=self.bias + linear.bias)
+
     def nearness(self, features: Tensor) -> Tensor:
         """From 0 to 1, for each picture and centre."""
         seen = features[:, : len(self.scale)]
@@ -60,8 +65,8 @@ class Head(NamedTuple):
         if not len(self.centres):
             return linear
         nearness = self.nearness(features)
-        familiar = torch.tanh((nearness.amax(1, keepdim=True) / _FAMILIAR) ** 4)
-        return linear + familiar * (nearness @ self.corrections)
+        fade = torch.tanh((nearness.amax(1, keepdim=True) / self.familiar) ** 4)
+        return linear + fade * (nearness @ self.corrections)
 
     def tensors(self, name: str) -> dict[str, Tensor]:
         return {f"{name}.{part}": tensor for part, tensor in self._asdict().items()}
