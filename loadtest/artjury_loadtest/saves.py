@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
+import artjury.pictures.heif  # noqa: F401  Lets Pillow write HEIC.
 from artjury.aansps.scorer import Scorer
 from artjury.display.table import print_table
 from artjury.pictures.rendition import render

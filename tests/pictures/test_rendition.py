@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageFilter, PngImagePlugin
 
+import artjury.pictures.heif  # noqa: F401  Lets Pillow write HEIC.
 from artjury.pictures.rendition import render
 from artjury_contracts.failures import BadItem
 

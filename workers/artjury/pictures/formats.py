@@ -8,10 +8,7 @@ from typing import BinaryIO
 
 from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImageError
 
-from artjury.pictures.endings import ENDINGS
 from artjury_contracts.failures import BadItem
-
-__all__ = ["ENDINGS", "format_of", "open_picture"]
 
 MAX_PIXELS = 250_000_000
 MAX_SIDE = 1_000_000
