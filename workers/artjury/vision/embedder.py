@@ -47,10 +47,6 @@ class Siglip(NamedTuple):
 SERVED = Siglip(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", 224, 768
 )
-# Four times as slow. It teaches the shipped heads, and only `train shipped` downloads it.
-LARGE = Siglip(
-    "google/siglip2-large-patch16-256", "787800c8990e6f058423089178e718139608408c", 256, 1024
-)
 
 
 INPUTS = Path(__file__).with_name("siglip_inputs.safetensors")
@@ -58,14 +54,14 @@ INPUTS = Path(__file__).with_name("siglip_inputs.safetensors")
 
 
 class Embedder:
-    def __init__(self, weights: Weights, settings: ModelSettings, model: Siglip = SERVED) -> None:
-        inputs = load_file(INPUTS) if model == SERVED else {}
-        self._engine = start_engine(partial(Tower, weights, inputs), model.canvas, settings)
-        self.name, self.batch_size = model.name, self._engine.batch_size
+    def __init__(self, weights: Weights, settings: ModelSettings) -> None:
+        inputs = load_file(INPUTS)
+        self._engine = start_engine(partial(Tower, weights, inputs), SERVED.canvas, settings)
+        self.name, self.batch_size = SERVED.name, self._engine.batch_size
 
     @classmethod
-    def load(cls, settings: ModelSettings, model: Siglip = SERVED) -> Self:
-        return cls(model.weights(), settings, model)
+    def load(cls, settings: ModelSettings) -> Self:
+        return cls(SERVED.weights(), settings)
 
     def embed(self, jpegs: Sequence[bytes]) -> NDArray[np.float32]:
         """For each, SigLIP2's own unit vector, then a unit vector of the texture."""

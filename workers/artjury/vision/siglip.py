@@ -15,7 +15,7 @@ from artjury.vision.hardware import Target
 from artjury.vision.int8 import Int8Linear
 from artjury.vision.onednn import Linear
 
-# As in the base and the large model. The weights tell the rest.
+# The weights tell the other sizes.
 _PATCH, _HEAD_WIDTH = 16, 64
 # oneDNN lays a weight out for about so many rows at a time.
 _TOKENS = 196
