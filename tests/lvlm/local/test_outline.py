@@ -22,24 +22,17 @@ def critique(style, picture=None, subject=None, audience="curator"):
     return write_critique(instruction, SCORES, subject, measure(picture or disc()), audience)
 
 
-def paragraph(text, principle):
-    [found] = [p for p in text.split("\n\n") if principle.caption.lower() in p.lower()]
-    return found
-
-
 def test_the_heaviest_principle_comes_first_and_at_more_length():
-    contrast = Principle.CONTRAST_HARMONY
-    emphasised, suppressed = critique("impressionism"), critique("chinese_ink_wash")
-    assert emphasised.split("\n\n")[1] == paragraph(emphasised, contrast)
-    assert suppressed.split("\n\n")[1] == paragraph(suppressed, Principle.RHYTHM_FLOW)
-    assert paragraph(emphasised, contrast).count(".") > paragraph(suppressed, contrast).count(".")
+    colour_first, lines_first = (
+        critique(style, stripes(0)).split("\n\n")[1:] for style in ("impressionism", "ink wash")
+    )
+    assert "light and dark" in colour_first[0] and "light and dark" not in lines_first[0]
+    [brief] = [paragraph for paragraph in lines_first if "light and dark" in paragraph]
+    assert colour_first[0].count(".") > brief.count(".") == 1
 
 
-def test_each_verdict_follows_its_score():
-    for principle, verdict in zip(
-        Principle, ["very highly", "well", "modestly", "low"], strict=True
-    ):
-        assert f" {verdict}" in paragraph(critique("cubism"), principle).rsplit(". ", 1)[-1]
+def test_the_verdict_follows_the_scores():
+    assert "highest for contrast and harmony, and lowest for variety" in critique("cubism")
 
 
 def test_it_names_only_colours_and_places_that_are_there():
@@ -64,8 +57,8 @@ def test_a_childs_has_no_scores_or_movements():
 @pytest.mark.parametrize(
     "like, proposed",
     [
-        (["a dog"], ["animal life", "a dog"]),
-        (["a dog", "a cat"], ["animal life"]),
+        (["a dog"], ["an animal", "a dog"]),
+        (["a dog", "a cat"], ["an animal"]),
         (["a dog", "a castle"], []),
         (["calligraphy"], []),
     ],

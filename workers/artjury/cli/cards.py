@@ -9,7 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from artjury.display.captions import title_of
+from artjury.display.captions import BASES, attributes_basis, title_of
 from artjury.display.terminal import printable
 from artjury_contracts.evaluation import Aansps, Aeki, Evaluation, StyleAnchor
 from artjury_contracts.evidence import Feedback, Swatch
@@ -21,10 +21,10 @@ def card(evaluation: Evaluation) -> Panel:
 
 
 def table(evaluations: Sequence[Evaluation]) -> Table:
-    bases = {each.aansps.basis["total"] for each in evaluations if each.aansps}
+    bases = {BASES[each.aansps.basis["total"]] for each in evaluations if each.aansps}
     notes = [
         "AEKI is out of 100 and best compared within a style.",
-        f"AANSPS is out of 10, fitted to {' and '.join(sorted(bases))} data." if bases else "",
+        f"AANSPS is out of 10, from a {' or '.join(sorted(bases))}." if bases else "",
         "A style with ? is uncertain. For the critiques: --out report.html, or artjury serve.",
     ]
     rows = Table(box=box.SIMPLE_HEAD, caption=" ".join(notes), caption_justify="left")
@@ -101,10 +101,12 @@ def _aeki(aeki: Aeki) -> Iterator[RenderableType]:
 def _aansps(aansps: Aansps) -> Iterator[RenderableType]:
     yield Text.assemble(
         (f"\nAANSPS {aansps.total:.1f} / 10", "bold"),
-        (f"  {aansps.basis['total']}; {aansps.category.caption}", "dim"),
+        (f"  {BASES[aansps.basis['total']]}\n{aansps.category.caption}", "dim"),
     )
     scored = {name: score for name, score in aansps.attributes.items() if score is not None}
-    yield _bars([(a.caption, score, aansps.basis[a]) for a, score in scored.items()], out_of=10)
+    yield _bars([(a.caption, score, "") for a, score in scored.items()], out_of=10)
+    if scored:
+        yield Text(f"Attributes: {attributes_basis(aansps)}", "dim")
 
 
 def _bars(rows: Sequence[tuple[str, float, str]], out_of: int) -> Table:

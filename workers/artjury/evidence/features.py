@@ -34,9 +34,11 @@ def is_on_bare_ground(evidence: Evidence) -> bool:
 def direction(evidence: Evidence) -> str | None:
     """Of the lines, if one leads."""
     lines = evidence.lines
-    if lines.horizontal > max(0.48, 1.9 * lines.vertical):
+    if lines.horizontal > max(0.53, 1.9 * lines.vertical):
         return "horizontal"
-    if lines.vertical > max(0.45, 1.8 * lines.horizontal):
+    # Quiet strips down both sides are a mount, whose edges are no lines of the work's.
+    mounted = max(evidence.detail.columns[0], evidence.detail.columns[-1]) < 0.8
+    if lines.vertical > max(0.46, 1.8 * lines.horizontal) and not mounted:
         return "vertical"
     steeper, other = sorted([lines.rising, lines.falling], reverse=True)
     return "diagonal" if steeper > max(0.37, 1.9 * other) else None
@@ -54,8 +56,15 @@ def is_level(evidence: Evidence) -> bool:
 
 
 def heavier_side(evidence: Evidence) -> str | None:
-    weight, detail = evidence.balance.weight.x - 0.5, evidence.detail.place.x - 0.5
-    return side(weight + 0.5) if abs(weight) > 0.055 and weight * detail > 0 else None
+    """Only if contrast and detail agree, and either the darks do too or the far edge is empty."""
+    weight, columns = evidence.balance.weight.x, evidence.detail.columns
+    towards = 1 if weight > 0.5 else -1
+    lean, detail, darks = (
+        towards * (x - 0.5) for x in (weight, evidence.detail.place.x, evidence.tone.darks.x)
+    )
+    far, near = (columns[0], columns[-1])[::towards]
+    emptied = lean > 0.11 or (lean > 0.025 and far < 0.47 * near)
+    return side(weight) if detail > 0 and (emptied or (lean > 0.06 and darks > 0)) else None
 
 
 def quietest_strip(evidence: Evidence) -> Strip:

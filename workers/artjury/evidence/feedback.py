@@ -9,9 +9,9 @@ from artjury_contracts.styles import Principle, Style
 from artjury_contracts.upload import Audience
 
 SOURCE = "Chosen by rule from measurements of the picture. No model wrote it."
-_PAPER_KEY, _PAPER_SHARE = 55, 0.45
-SOUND = 60
-"""A sub-score below this is called modest, so its principle is not praised."""
+_PAPER_KEY, _PAPER_SHARE = 58, 0.65
+# A principle that scored below this is not praised.
+_SOUND = 60
 
 _PRINCIPLES: dict[About, Principle] = {
     "tone": Principle.CONTRAST_HARMONY,
@@ -33,7 +33,7 @@ def feedback_for(evaluation: Evaluation, audience: Audience) -> Feedback | None:
     scores = evaluation.aeki.sub_scores if evaluation.aeki else {}
 
     def standing(strength: Candidate) -> tuple[bool, float, float]:
-        score = min(scores.get(_PRINCIPLES[strength.about], SOUND), SOUND)
+        score = min(scores.get(_PRINCIPLES[strength.about], _SOUND), _SOUND)
         return strength.about != step.about, score, strength.merit
 
     def remark(candidate: Candidate) -> Remark:
@@ -50,10 +50,9 @@ def feedback_for(evaluation: Evaluation, audience: Audience) -> Feedback | None:
 def _is_drawing(evaluation: Evaluation, evidence: Evidence) -> bool:
     """Pencil, charcoal or ink, in which to do without colour is a choice."""
     style, scored = evaluation.style, evaluation.aansps
-    category = scored.category if scored else ""
-    if category.startswith("chinese") or (style and style.label is Style.CHINESE_INK_WASH):
+    if style and style.label is Style.CHINESE_INK_WASH and not style.uncertain:
         return True
-    if scored and category.startswith("sketch"):
-        # The model takes a third of grey paintings for sketches, but they lack paper's lightness.
+    if scored and scored.category.startswith(("sketch", "chinese")):
+        # The model takes a third of grey paintings for these, but they lack paper's lightness.
         return scored.category_chosen_by == "upload" or evidence.tone.key > _PAPER_KEY
     return evidence.color.ground > _PAPER_SHARE

@@ -76,16 +76,18 @@ def _colour(comparison: Comparison) -> Iterator[Candidate]:
         f"{accent}; the muted areas will then work as its foil.",
     )
     child = f"Your colours are soft and quiet. Try a spot of bright {accent} {at}, and see it glow."
-    yield Candidate("color", merit, adult, child)
+    # A grey picture falls short without limit, which would hide a gross fault of another kind.
+    yield Candidate("color", min(merit, 2), adult, child)
 
 
 def _balance(comparison: Comparison) -> Iterator[Candidate]:
     evidence = comparison.evidence
-    columns = evidence.detail.columns
+    if not (full := features.heavier_side(evidence)):
+        return
+    columns, empty = evidence.detail.columns, side(1 - evidence.balance.weight.x)
     tilt = (sum(columns[3:]) - sum(columns[:2])) / (sum(columns[3:]) + sum(columns[:2]))
     ends = (columns[-1] - columns[0]) / (columns[-1] + columns[0] + 0.1)
     lean = 0.5 * (evidence.balance.weight.x - 0.5) / 0.06 + 0.5 * tilt / 0.2 + 0.5 * ends / 0.3
-    full, empty = side(0.5 + lean), side(0.5 - lean)
     adult = choose(
         evidence,
         f"More happens on the {full} than on the {empty}. Try a small, firm shape on the {empty} "
@@ -97,16 +99,16 @@ def _balance(comparison: Comparison) -> Iterator[Candidate]:
     child = (
         f"There is more to see on the {full} of your picture. What could you add on the {empty}?"
     )
-    yield Candidate("balance", 0.62 * abs(lean), adult, child)
+    yield Candidate("balance", 0.85 * abs(lean), adult, child)
 
 
 def _focus(comparison: Comparison) -> Iterator[Candidate]:
     evidence = comparison.evidence
     at = where(evidence.balance.focus)
-    if evidence.balance.focus_lead < 0.06 and evidence.detail.busyness > 0.35:
+    if evidence.balance.focus_lead < 0.1 and evidence.detail.busyness > 0.35:
         yield Candidate(
             "balance",
-            _EXPERIMENT - 2 * evidence.balance.focus_lead,
+            _EXPERIMENT + 0.03 - evidence.balance.focus_lead,
             f"Several places have about equal contrast. To make one lead, put your darkest dark "
             f"against your lightest light {at}, and soften the edges of its nearest rival.",
             "Choose the most important thing in your picture. Give it a bold outline, so that "
@@ -121,7 +123,7 @@ def _rhythm(comparison: Comparison) -> Iterator[Candidate]:
     if direction := features.direction(evidence):
         yield Candidate(
             "rhythm",
-            merit + 0.02,
+            merit - 0.03,
             f"Many of the edges are {direction}. Try one clear {against[direction]} accent {at}: "
             "a single line against the flow makes the eye stop there.",
             f"Lots of your lines go the same way. Try a wavy or zigzag line {at} as a surprise.",
@@ -166,4 +168,13 @@ def _detail(comparison: Comparison) -> Iterator[Candidate]:
             f"Keep the quiet areas as they are, and work up one small passage {at}, with finer "
             "marks or a change of texture, to reward a closer look.",
             f"Choose one part {at} and add tiny details to it, like dots, stripes or a pattern.",
+        )
+    else:
+        yield Candidate(
+            "detail",
+            _EXPERIMENT - 0.16,
+            f"Let the edges tell the eye what matters. Sharpen two or three of them {at}, and "
+            f"soften or lose a few along {strip.words}, so that it falls back.",
+            f"Look closely at the part {at}. What tiny thing could you add there for people to "
+            "find?",
         )

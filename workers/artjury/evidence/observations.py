@@ -62,36 +62,38 @@ def _unusual(principle: Principle, comparison: Comparison) -> Iterator[str]:
 
 def _colour(evidence: Evidence) -> Iterator[str]:
     say, colour, main = partial(choose, evidence), evidence.color, main_colours(evidence)
-    names = listed([shade(each) for each in main])
+    pair, accent = features.warm_and_cool(evidence), strongest_colour(evidence)
     if features.is_monochrome(evidence):
         yield say(
-            f"The work keeps to {names}, so tone does the job of colour.",
-            f"With little besides {names}, everything rests on light and dark.",
+            "There is little change of colour, so light and dark do most of the work.",
+            "The work is close to monochrome, and rests on light and dark.",
         )
         return
-    marks = [shade(each) for each in colour.named if each.tone < 66 or each.chroma > 30]
+    marks = [each for each in colour.named if each.tone < 66 or each.chroma > 1.5 * colour.chroma]
     if features.is_on_bare_ground(evidence) and marks:
+        shown = sorted(marks, key=lambda each: (each != accent, each.name != "black"))[:3]
+        names = listed([shade(each) for each in shown])
         yield say(
-            f"On a pale ground, the colours include {listed(marks[:3])}.",
-            f"Against the pale ground, the work uses {listed(marks[:3])}.",
-        )
-    elif len(main) == 1:
-        others = listed([each.name for each in colour.named[1:3]] or ["little else"])
-        yield f"The commonest colour is {main[0].name}, with {others} beside it."
-    elif sum(each.share for each in main) > 0.62:
-        yield say(
-            f"The palette rests on {names}.",
-            f"Most of the surface is given to {names}.",
-            f"The picture is built mainly from {names}.",
+            f"On a pale ground, the colours include {names}.",
+            f"Among the colours set against the pale ground: {names}.",
         )
     else:
-        yield say(f"A varied palette is led by {names}.", f"Many colours appear, {names} foremost.")
-    pair, accent = features.warm_and_cool(evidence), strongest_colour(evidence)
-    if accent and accent not in (*main, *(pair or ())) and accent.chroma > 1.4 * colour.chroma:
+        names, verb = listed([shade(each) for each in main]), "are" if main[1:] else "is"
+        also = f", joined by some {accent.name}" if accent and accent not in main else ""
+        yield say(
+            f"The largest areas of colour are {names}{also}.",
+            f"Foremost in the palette {verb} {names}{also}.",
+            f"The palette is led by {names}{also}.",
+        )
+    if (
+        accent
+        and accent not in (*main, *(pair or ()))
+        and accent.chroma > max(25, 1.4 * colour.chroma)
+    ):
         at = f" {where(accent.place)}" if accent.place.spread < 0.17 else ""
         yield say(
             f"The {accent.name}{at} stands out as an accent.",
-            f"A smaller amount of {accent.name}{at} sharpens the scheme.",
+            f"That note of {accent.name}{at} sharpens the scheme.",
         )
     if pair:
         warm, cool = (each.name for each in pair)
@@ -229,8 +231,8 @@ def _detail(evidence: Evidence) -> Iterator[str]:
     strip = features.quietest_strip(evidence)
     if detail.busyness > 0.52 and detail.quiet < 0.05 and strip.detail > 0.6:
         yield say(
-            "Small shapes and marks fill nearly the whole surface.",
-            "There is incident almost everywhere, with few empty areas.",
+            "There is something to look at in nearly every part.",
+            "Shapes crowd the picture, with few empty areas.",
             "The surface is active from edge to edge.",
         )
     elif detail.quiet > 0.6:

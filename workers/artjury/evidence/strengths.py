@@ -116,8 +116,8 @@ def _detail(comparison: Comparison) -> Iterator[Candidate]:
         yield Candidate(
             "detail",
             comparison.percentile("busyness") - 0.1,
-            "The surface is rich in small shapes and marks, and rewards a long look.",
-            "You put in lots of little shapes and marks, so there is plenty to discover.",
+            "The picture is rich in shapes and marks, and rewards a long look.",
+            "You put in lots of shapes and marks, so there is plenty to discover.",
         )
     elif detail.quiet > 0.2:
         yield Candidate(

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from artjury_contracts.evidence import Evidence, NamedColor, Place
 
 NEUTRALS = frozenset({"black", "white", "grey"})
-EARTHS = frozenset({"brown", "beige", "cream", "ochre", "olive"})
-WARM = frozenset({"red", "orange", "yellow", "pink", "ochre", "brown"})
+EARTHS = frozenset({"brown", "pinkish brown", "beige", "cream", "ochre", "olive"})
+WARM = frozenset({"red", "orange", "yellow", "pink", "coral", "ochre", "brown"})
 COOL = frozenset({"blue", "blue-green", "green"})
 
 _SLIGHTLY, _CLEARLY = 0.07, 0.16
@@ -67,12 +67,15 @@ def main_colours(evidence: Evidence) -> list[NamedColor]:
 def strongest_colour(evidence: Evidence) -> NamedColor | None:
     """The most intense of those that nobody would call a brown or a grey."""
     hued = [each for each in evidence.color.named if each.name not in NEUTRALS | EARTHS]
-    seen = [each for each in hued if each.chroma >= 20 and each.share >= 0.012]
+    least = min(20, 1.8 * evidence.color.chroma + 2)
+    seen = [each for each in hued if each.chroma >= least and each.share >= 0.012]
+    # One that lies all around the edge is a mount, or the table under the work.
+    seen = [each for each in seen if each.place.spread < 0.5]
     return max(seen, key=lambda each: each.chroma * each.share**0.25, default=None)
 
 
 def meeting(evidence: Evidence) -> str:
     """A clause on the colours at the focus, where they are far enough apart to be sure of."""
     dark, light = evidence.color.at_focus
-    unsure = dark == light or "grey" in (dark, light) or {dark, light} <= EARTHS - {"cream"}
-    return "" if unsure else f", where {light} meets {dark}"
+    sure = light in ("white", "cream", "yellow") and dark in ("black", "brown", "blue", "red")
+    return f", where {light} meets {dark}" if sure else ""

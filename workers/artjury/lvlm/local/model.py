@@ -35,8 +35,8 @@ INPUTS = Path(__file__).with_name("smolvlm_inputs.safetensors")
 """What its layers usually get, which int8 needs."""
 
 _DEFAULT_DIGEST = "102eb3d10498"
-# In log-odds. A small model leans towards yes.
-_SEES = 1.0
+# The log-odds of yes at which it sees a subject. Absent ones get about -2.5.
+_SEES = 0.2
 
 
 class Judgement(NamedTuple):

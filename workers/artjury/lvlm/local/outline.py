@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from artjury.evidence.feedback import SOUND
 from artjury.evidence.observations import observations
 from artjury.evidence.references import Comparison
 from artjury.evidence.wording import choose
@@ -12,7 +11,7 @@ from artjury_contracts.messages import Instruction
 from artjury_contracts.styles import Principle
 from artjury_contracts.upload import Audience
 
-_VERDICTS = {82: "very highly", 72: "well", SOUND: "soundly", 45: "modestly", 0: "low"}
+_LEVEL = 4
 _MEASURED = "What is said of colour, tone, line and placing was measured from the picture."
 _JUDGED = "A model gave the scores."
 _JUDGED_AND_NAMED = "A model gave the scores, and two models agreed on the subject."
@@ -25,9 +24,9 @@ def write_critique(
     evidence: Evidence,
     audience: Audience,
 ) -> str:
-    """The subject, then a paragraph for each principle, the heaviest first, then the sources.
+    """The subject, then a paragraph for each principle, the heaviest first, then the scores.
 
-    A child's has no verdicts, and names no style.
+    A child's has no scores, and names no style.
     """
     say, style, adult = partial(choose, evidence), instruction.style, audience != "child"
     comparison = Comparison(evidence, style)
@@ -39,18 +38,20 @@ def write_critique(
         opening.append(f"It is judged here by the standards of {style.caption}.")
     paragraphs = [opening]
     for principle in sorted(Principle, key=lambda principle: -instruction.weights[principle]):
-        said = observations(principle, comparison, compared=adult)[: _depth(instruction, principle)]
-        verdict = next(words for least, words in _VERDICTS.items() if scores[principle] >= least)
-        name = principle.caption.lower()
-        judgement = say(
-            f"For {name}, it scores {verdict}.",
-            f"The work scores {verdict} on {name}.",
-            f"{name.capitalize()} score {verdict} here.",
-        )
-        paragraphs.append([*said, judgement] if adult else said)
+        said = observations(principle, comparison, compared=adult)
+        paragraphs.append(said[: _depth(instruction, principle)])
     if adult:
-        paragraphs.append([_MEASURED, _JUDGED_AND_NAMED if subject else _JUDGED])
+        paragraphs.append([_verdict(scores), _MEASURED, _JUDGED_AND_NAMED if subject else _JUDGED])
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
+
+
+def _verdict(scores: SubScores) -> str:
+    lowest, *_, highest = sorted(Principle, key=scores.__getitem__)
+    if scores[highest] - scores[lowest] < _LEVEL:
+        return "Its scores for the four principles lie close together."
+    return (
+        f"It scores highest for {highest.caption.lower()}, and lowest for {lowest.caption.lower()}."
+    )
 
 
 def _depth(instruction: Instruction, principle: Principle) -> int:

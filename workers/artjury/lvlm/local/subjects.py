@@ -21,7 +21,9 @@ VECTORS = Path(__file__).with_suffix(".safetensors")
 
 _GROUPS = np.array([group for group, members in VOCABULARY.items() for _ in members])
 _SHARPNESS = 130
-_SURE_OF_SUBJECT, _SURE_OF_GROUP = 0.6, 0.7
+_SURE_OF_SUBJECT, _SURE_OF_GROUP = 0.65, 0.6
+# Drawn animals look alike, and the LVLM takes a dog for a cat where SigLIP2 does.
+_SURE_OF = {"an animal": 0.92}
 
 
 def propose(embedding: Embedding | None) -> list[str]:
@@ -37,7 +39,8 @@ def propose(embedding: Embedding | None) -> list[str]:
     group = str(_GROUPS[best])
     if not group or chances[group == _GROUPS].sum() < _SURE_OF_GROUP:
         return []
-    return [group, SUBJECTS[best]] if chances[best] >= _SURE_OF_SUBJECT else [group]
+    sure = chances[best] >= _SURE_OF.get(group, _SURE_OF_SUBJECT)
+    return [group, SUBJECTS[best]] if sure else [group]
 
 
 @cache
