@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.confidence import guessed
 from artjury.lvlm.critic import Critic, Observed, Refused, open_critic
-from artjury.lvlm.local.subjects import propose
 from artjury.runtime.stage import Outputs, Stage
 from artjury.stages.resources import Resources
 from artjury_contracts.evaluation import Error
@@ -42,8 +41,7 @@ def stage(resources: Resources, critic: Critic) -> Stage[Prompted]:
         try:
             if compiler and message.style.chosen_by != "upload":
                 message = await anchored_by_lvlm(message, jpeg, compiler)
-            subjects = propose(message.embedding)
-            observed = Observed(message.evidence, subjects, message.readership.audience)
+            observed = Observed(message.evidence, message.embedding, message.readership.audience)
             return [_half(message, await critic.critique(jpeg, message.instruction, observed))]
         except Refused as refusal:
             # An outcome, not a fault: asking again would be refused again.

@@ -5,7 +5,7 @@ from safetensors.torch import save_file
 from torch.nn import functional as F
 
 from artjury.lvlm.local.subjects import SUBJECTS, VECTORS
-from artjury.training.prompts import Embed, text_tower
+from artjury.training.text_tower import Embed, load_text_tower
 from artjury.vision.embedder import SERVED
 
 _FRAMES = "a painting of {}.", "a drawing of {}."
@@ -18,4 +18,4 @@ def save_subjects(embed: Embed) -> None:
 
 
 if __name__ == "__main__":
-    save_subjects(text_tower(SERVED))
+    save_subjects(load_text_tower())

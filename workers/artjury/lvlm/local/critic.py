@@ -3,12 +3,10 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from artjury import evidence
-from artjury.evidence.measure import measure
 from artjury.lvlm.cache import Answer
 from artjury.lvlm.hosted.wire import Json
 from artjury.lvlm.local import outline
@@ -19,7 +17,7 @@ from artjury.settings.models import ModelSettings
 from artjury.vision.compute import run_in_background
 from artjury_contracts.evaluation import Call
 from artjury_contracts.evidence import Evidence
-from artjury_contracts.messages import Instruction
+from artjury_contracts.messages import Embedding, Instruction
 from artjury_contracts.upload import Audience
 
 if TYPE_CHECKING:
@@ -33,8 +31,14 @@ class Observed(NamedTuple):
     """What earlier stages found. A hosted critic is told none of it."""
 
     evidence: Evidence | None = None
-    subjects: Sequence[str] = ()
+    embedding: Embedding | None = None
     audience: Audience = "curator"
+
+    @property
+    def subjects(self) -> list[str]:
+        from artjury.lvlm.local.subjects import propose  # A hosted critic does without numpy.
+
+        return propose(self.embedding)
 
 
 def _download(name: str | None) -> "type[LocalModel]":
@@ -77,15 +81,18 @@ class LocalCritic:
         answer: Answer,
         observed: Observed | None = None,
     ) -> None:
-        measured, subjects, audience = observed or Observed()
+        from artjury.evidence.measure import measure  # A hosted critic does without OpenCV.
+
+        observed = observed or Observed()
+        subjects = observed.subjects
 
         def judge() -> "tuple[Judgement, float]":
             start = time.perf_counter()
             return self._model.judge(jpeg, instruction, subjects), time.perf_counter() - start
 
         (scores, subject), seconds = await run_in_background(judge)
-        measured = measured or await asyncio.to_thread(measure, jpeg)
-        text = outline.write_critique(instruction, scores, subject, measured, audience)
+        measured = observed.evidence or await asyncio.to_thread(measure, jpeg)
+        text = outline.write_critique(instruction, scores, subject, measured, observed.audience)
         answer.call = Call(seconds=seconds)
         self._finish(answer, {"sub_scores": {str(p): s for p, s in scores.items()}, "text": text})
 
