@@ -22,7 +22,7 @@ class Pipeline:
         self._stages, self._offsets = stages, count()
 
     async def publish(self, records):
-        stamps = [sending_of(int(time() * 1000) + 1, 0, next(self._offsets)) for _ in records]
+        stamps = [sending_of(int(time() * 1000), 0, next(self._offsets)) for _ in records]
         for outgoing, stamp in zip(records, stamps, strict=True):
             self.published.append(outgoing)
             record = Record(outgoing.value, stamp, None)

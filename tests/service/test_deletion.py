@@ -58,6 +58,18 @@ async def test_an_original_goes_once_it_is_rendered_and_a_redelivery_does_no_har
     assert ((await pipeline.shown("a")).status, pipeline.given_up) == ("complete", [])
 
 
+async def test_a_deletion_behind_a_backlog_spares_the_original_of_a_later_sending(pipeline, draw):
+    (broken := draw("broken.png", "red")).write_bytes(b"no picture")
+    file = draw("a.png", "teal")
+    await pipeline.service.delete(await pipeline.evaluated("a", broken))
+    await pipeline.send("a", file)
+    assert len(pipeline.files("originals")) == 2
+    await pipeline.work_off(but=["intake"])
+    assert len(pipeline.files("originals")) == 1
+    await pipeline.work_off()
+    assert (await pipeline.shown("a")).status == "complete"
+
+
 async def test_a_deleted_file_stays_deleted_until_it_is_asked_for(pipeline, evaluate, draw):
     [work], _ = await evaluate(file := draw("a.png", "teal"))
     await pipeline.service.delete(work)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -60,7 +61,8 @@ class ImageStore:
 
     async def put_original(self, id: str, original: Path) -> str:
         """Returns a key for `original`."""
-        key = f"{_originals_of(id)}/{uuid4().hex}"
+        # The time is in the name, as S3 dates an object only to the second.
+        key = f"{_originals_of(id)}/{time.time_ns()}x{uuid4().hex}"
         with self._outages():
             await self._objects.put_async(key, original)
         return key
@@ -88,7 +90,8 @@ class ImageStore:
     async def delete_originals(self, id: str, *, before: float) -> None:
         with self._outages(), suppress(FileNotFoundError):
             for found in await self._objects.list(_originals_of(id)).collect_async():
-                if found["last_modified"].timestamp() <= before:
+                nanoseconds, dated, _ = found["path"].rpartition("/")[2].partition("x")
+                if not dated or int(nanoseconds) / 1e9 < before:
                     await self._objects.delete_async(found["path"])
 
     async def mark(self) -> None:
