@@ -17,7 +17,7 @@ def default_command(paintings: Path | None, baseline: Path | None) -> list[Row]:
     if not (paintings and baseline):
         raise Skipped("it needs --paintings and --baseline")
     chosen = sorted(filter(is_meant_as_picture, walk(paintings)))[:_PAINTINGS]
-    sides = [
+    sides: list[tuple[list[str | Path], dict[str, str]]] = [
         ([sys.executable, "-m", "artjury", "evaluate", "--json"], {}),
         ([baseline.absolute(), "evaluate", "--json"], {"ARTJURY_MODELS__CLOSE_CALL": "0"}),
     ]

@@ -1,7 +1,9 @@
 """`make services` and `make services-stop`."""
 
 import subprocess
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 from cyclopts import App
@@ -10,7 +12,10 @@ from artjury.cli.main import run
 from artjury_loadtest.services import programs, servers
 
 app = App(name="services")
-_SERVERS = {"kafka": (servers.kafka, 9092), "mongo": (servers.mongo, 27017)}
+_SERVERS: dict[str, tuple[Callable[[Path, int], servers.Server], int]] = {
+    "kafka": (servers.kafka, 9092),
+    "mongo": (servers.mongo, 27017),
+}
 
 
 @app.command

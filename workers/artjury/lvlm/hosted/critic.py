@@ -109,8 +109,8 @@ class HostedCritic:
                     answer.fault = _THINKS_ON.format(room)
                     break
         # A replayed dead letter starts afresh.
-        fault, invalid, answer.fault, answer.invalid = answer.fault, answer.invalid, "", 0
-        raise BadItem(f"{answer.model} gave {invalid} invalid answers. {fault}")
+        fault, count, answer.fault, answer.invalid = answer.fault, answer.invalid, "", 0
+        raise BadItem(f"{answer.model} gave {count} invalid answers. {fault}")
 
 
 def _whole(reply: Reply) -> str:

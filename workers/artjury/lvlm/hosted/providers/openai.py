@@ -24,7 +24,7 @@ class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
     reasoning: str | None = Field(
-        None, validation_alias=AliasChoices("reasoning", "reasoning_content")
+        default=None, validation_alias=AliasChoices("reasoning", "reasoning_content")
     )
 
 
