@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artjury.training.agreement import agreement, calibration_error
+from artjury.training.attributes import fit_attributes
 from artjury.training.classes import Examples, calibrate, cross_validate, deal_folds, fit_classes
+from artjury.training.degraded_pairs import DegradedPairs, Pairs
 from artjury.training.prompts import IDEAS
 from artjury.training.ridge import fit_scores, ridge
 from artjury.training.shipped_style import by_source
@@ -85,6 +87,19 @@ def test_the_mix_takes_up_the_idea_that_another_audience_marks_by():
         "skill",
         "atmosphere",
     }
+
+
+def test_attributes_keep_the_artists_distance_from_the_total_on_later_pictures():
+    def features(count):
+        return torch.cat([embedded(torch.randn(count, 8)), torch.randn(count, 16)], 1)
+
+    total = Head.linear(MIXING[:1].T * 6, torch.tensor([6.0]))
+    before = features(40)
+    degraded = DegradedPairs({}, Pairs(before, before, []))
+    scores = fit_attributes(total, torch.randn(MEANING, 10), features(600), degraded)(features(500))
+    gaps = scores[:, 1:] - scores[:, :1]
+    assert gaps.std(0).tolist() == pytest.approx([0.5] * 10, abs=0.12)
+    assert gaps.mean(0).abs().max() < 0.15
 
 
 def test_a_source_is_judged_without_its_own_works_or_its_artists_elsewhere():

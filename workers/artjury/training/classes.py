@@ -12,6 +12,7 @@ from torch.nn import functional as F
 from artjury.aeki.style_logits import StyleLogits
 from artjury.training.ridge import levelling
 from artjury.vision.checkpoint import Head
+from artjury_contracts.styles import Style
 
 FOLDS = 5
 # A lighter one forgets the classes without pictures, which no fold can show.
@@ -31,7 +32,7 @@ class Examples(NamedTuple):
 
 
 Classifier = TypeVar("Classifier", Head, StyleLogits)
-Learner = Callable[[Examples], Callable[[Tensor], Tensor]]
+Learner = Callable[[Examples], Head | StyleLogits]
 
 
 def fit_classes(
@@ -56,15 +57,17 @@ def fit_classes(
 
 
 def calibrate(logits: Tensor, examples: Examples) -> Tensor:
-    """The factor for the logits after which the likeliest class is as often right as it claims.
+    """The factor for the logits after which the likeliest style is as often right as it claims.
 
-    `logits` is (works, views, classes), from fits that saw nothing like each work.
+    `logits` is (works, views, classes), from fits that saw nothing like each work. A work in none
+    of the styles has no right answer, and does not count.
     """
-    right, shares = logits.argmax(2) == examples.labels[:, None], _shares(examples)
+    served, shares = slice(len(Style)), _shares(examples) * (examples.labels < len(Style))
+    right = logits[..., served].argmax(2) == examples.labels[:, None]
     log_sharpness = torch.zeros((), requires_grad=True)
 
     def loss() -> Tensor:
-        confidence = (logits * log_sharpness.exp()).softmax(2).amax(2)
+        confidence = (logits * log_sharpness.exp()).softmax(2)[..., served].amax(2)
         gap = (confidence - right.float()).mean(1) @ shares
         # A few works, all named rightly, must not drive every confidence to 1.
         return gap**2 + 1 / len(right) * log_sharpness**2

@@ -18,7 +18,7 @@ IDEAS = list(_PROMPTS["total"]["pairs"])
 _CATEGORY_SHARPNESS = 20
 # A manner or a subject must not outvote the medium.
 _MEDIUM_WEIGHT = 3
-# A painting that is taken for a sketch loses its colour score, so a sketch must be plain.
+# A grey painting that is taken for a sketch loses its colour score, so a sketch must be plain.
 _SKETCH_BIAS = -1.2
 # Likewise a portrait has no mood score, and an abstract work should keep it.
 _PORTRAIT_BIAS = -0.12

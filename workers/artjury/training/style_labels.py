@@ -48,8 +48,7 @@ def read_styles(
 
 
 def _style(row: Row) -> StyleLabel | None:
-    is_other = row.text(*STYLE_COLUMNS).casefold() == "other"
-    return "other" if is_other else label(Style, row, STYLE_COLUMNS)
+    return "other" if _is_other(row.text(*STYLE_COLUMNS)) else label(Style, row, STYLE_COLUMNS)
 
 
 def _in_folder(folder: Path, path: Path) -> LabelledWork:
@@ -58,7 +57,10 @@ def _in_folder(folder: Path, path: Path) -> LabelledWork:
     artist = "" if path.parent == folder.resolve() else path.parent.name
     work = LabelledWork(str(Path(folder.name, artist, path.name)), path, artist=artist.casefold())
     try:
-        style = "other" if folder.name.casefold() == "other" else Style(folder.name)
+        return work._replace(style="other" if _is_other(folder.name) else Style(folder.name))
     except ValueError:
         return work.left_out(f"{folder.name} is none of the 16 styles, nor `other`")
-    return work._replace(style=style)
+
+
+def _is_other(name: str) -> bool:
+    return name.casefold() == "other"
