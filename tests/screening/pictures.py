@@ -11,7 +11,7 @@ from artjury.pictures.rendition import render
 from artjury.screening.cues import decode
 from artjury.screening.fingerprint import Fingerprint
 from artjury_contracts.messages import Embedding
-from artjury_contracts.upload import Upload
+from artjury_contracts.upload import Upload, sending_of
 from tests.stages.outcomes import outcomes
 
 SUBJECT = np.random.default_rng(0).normal(size=1536)
@@ -37,12 +37,16 @@ def rendered(picture):
 
 
 def fingerprint(picture, vector=SUBJECT):
-    return Fingerprint.of(decode(rendered(picture).jpeg), vector)
+    return Fingerprint.of(decode(rendered(picture).jpeg), vector, picture.width * picture.height)
+
+
+def _outcomes(second):
+    return outcomes(1, sending_of(round(1000 * second), 0, 0))
 
 
 def sent(id, number, picture, vector=SUBJECT, **upload):
     """A whole sending. By default all pictures have one embedding, so that their pixels decide."""
-    said, image = outcomes(number), rendered(picture).image
+    said, image = _outcomes(number), rendered(picture).image
     extras = {
         "announced": {"upload": Upload(id=id, image=f"{id}.jpg", **upload)},
         "skipped": {},
@@ -58,4 +62,4 @@ def sent(id, number, picture, vector=SUBJECT, **upload):
 
 
 def deleted(id, number):
-    return [outcomes(number)["deleted"].model_copy(update={"id": id})]
+    return [_outcomes(number)["deleted"].model_copy(update={"id": id})]

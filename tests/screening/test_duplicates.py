@@ -70,6 +70,11 @@ async def test_a_copy_that_overtook_its_original_is_published_again_before_it(wo
     assert named(await worker(A)) == [("b", "a"), ("a",)]
 
 
+async def test_of_two_that_are_entered_together_the_smaller_is_the_copy(worker):
+    published = await worker(sent("b", 1.1, CROPPED) + sent("a", 1.2, HARBOUR))
+    assert named(published) == [("b", "a"), ("a",)]
+
+
 async def test_workers_that_each_get_a_copy_at_once_agree(store, start_worker):
     workers = [await start_worker() for _ in range(3)]
     for turn, order in enumerate(["cba", "bac"]):

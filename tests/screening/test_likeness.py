@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from artjury.screening.fingerprint import BYTES, CODE_BYTES, Fingerprint, code_in
+from artjury.screening.fingerprint import BYTES, CODE_BYTES, Fingerprint, head_of
 from artjury.screening.index import CodeIndex
 from artjury.screening.likeness import compare
 from artjury.training.screening.planting import COPYING
@@ -47,7 +47,7 @@ def test_plain_fields_of_two_colours_are_no_copies():
 def test_any_fingerprint_is_read_back_and_matches_itself(packed):
     text = base64.b64encode(packed).decode()
     parsed = Fingerprint.parse(text)
-    assert (parsed.text(), code_in(text)) == (text, parsed.code)
+    assert (parsed.text(), head_of(text)) == (text, parsed[:2])
     assert compare(parsed, parsed).is_copy
 
 

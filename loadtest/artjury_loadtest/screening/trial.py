@@ -20,9 +20,11 @@ from artjury.storage.store import Features, Store
 from artjury.storage.work import Work
 from artjury.training.screening.corpus import Entry
 from artjury_contracts.evaluation import Evaluation, Image
+from artjury_contracts.upload import sending_of
 from artjury_loadtest.fake_models import made_up_embedding, made_up_fingerprint
 from artjury_loadtest.gallery import made_up
 
+_LATER = 1_900_000_000_000
 _PAGE, _SIMILAR, _SEARCHES = 500, 8, 100
 
 
@@ -78,7 +80,9 @@ async def run_trial(store: Store, pictures: list[Picture], first_number: int) ->
     with start_up.turn():
         await duplicates.start()
     for number, (image, embedding, (flags, fingerprint)) in enumerate(pictures, first_number):
-        work = Work.of(made_up(number).model_copy(update={"image": image, "flags": flags}))
+        sending = sending_of(_LATER + 1000 * number, 0, 0)
+        facts = {"sending": sending, "image": image, "flags": flags}
+        work = Work.of(made_up(number).model_copy(update=facts))
         vector = embedding.astype("<f2").tobytes()
         await store.put_features({image.sha256: Features("", vector, fingerprint)})
         await store.save([work])

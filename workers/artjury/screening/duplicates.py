@@ -68,7 +68,8 @@ class Duplicates:
         if not (shown := work.shown) or not shown.image:
             return bool(work.floor)
         last = self._checked.get(work.id)
-        return bool(shown.aansps) and last != (work.picture.since, work.id, shown.image.sha256)
+        checked = last and (last.since, last.picture) == (work.picture.since, shown.image.sha256)
+        return bool(shown.aansps) and not checked
 
     def _remember(self, works: list[Work]) -> None:
         """So that the second half of an evaluation causes no second search."""

@@ -32,5 +32,7 @@ def screen(jpeg: bytes, image: Image, embedding: Floats, weights: Weights) -> Sc
     thing = OTHER_THINGS[int(np.argmax(leads(embedding, texts)[1:]))]
     return Screening(
         [Flag(kind=kind, detail=fault(kind, image, thing)) for kind in kinds],
-        Fingerprint.of(pixels, embedding[: len(centre)] - centre).text(),
+        Fingerprint.of(
+            pixels, embedding[: len(centre)] - centre, image.width * image.height
+        ).text(),
     )

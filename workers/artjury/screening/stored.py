@@ -2,16 +2,22 @@
 
 from typing import NamedTuple
 
-from artjury.screening.fingerprint import code_in
+from artjury.screening.fingerprint import head_of
 from artjury.screening.index import CodeIndex
 from artjury.storage.feed import Feed
 from artjury.storage.store import Store
-from artjury_contracts.upload import Sending
+from artjury_contracts.upload import Sending, sent_at
 
 
 class Known(NamedTuple):
-    """Sorts from the first entered to the last."""
+    """Sorts an original before its copies.
 
+    That is by the time of entry. Within one second that says little, since Kafka keeps no order
+    across a batch, and there the larger file comes first.
+    """
+
+    second: int
+    smallness: int
     since: Sending
     id: str
     picture: str
@@ -35,12 +41,13 @@ class StoredCodes:
         async for changes in self._feed.catch_up():
             for id, summary, features in changes:
                 if summary and summary.picture and features and features.fingerprint:
-                    work = Known(summary.since, id, summary.picture)
+                    (code, size), since = head_of(features.fingerprint), summary.since
+                    work = Known(int(sent_at(since)), -size, since, id, summary.picture)
                     if summary.changed < reached and work != self.known.get(id):
                         late.add(id)
                     self._reached = max(self._reached, summary.changed)
                     self.known[id] = work
-                    self._index.put(id, code_in(features.fingerprint))
+                    self._index.put(id, code)
                 elif self.known.pop(id, None):
                     self._index.discard(id)
         return late
