@@ -11,7 +11,7 @@ from PIL import Image
 
 from artjury.pictures.formats import open_picture
 from artjury.service.service import Service
-from artjury.sources.addresses import STORED, rendition_at
+from artjury.sources.addresses import STORED, rendition_address, rendition_at
 from artjury.sources.originals import Originals
 from artjury.sources.places import is_address
 from artjury_contracts import evaluation
@@ -61,6 +61,8 @@ async def prepare_uploads(
         if not (unique or old.image.startswith(STORED)):
             return new
         if image := rendition_at(old.image) or await rendered(old):
+            if not unique:  # Rendered a second time, it would miss the answer cache.
+                return new.model_copy(update={"image": rendition_address(image)})
             copy.write_bytes(await service.images.rendition(image.sha256))
             return await keep(new, copy, copy)
         async with originals.open(old) as file:
