@@ -45,12 +45,12 @@ def model():
 
 @pytest.fixture(scope="module")
 def judgement(model):
+    return model.judge(jpeg(house()), instruction("impressionism"), ["a house"])
+
+
+def test_both_models_see_a_house(judgement):
     [prediction] = StyleModel.load(ModelSettings()).predict([jpeg(house())])
-    return model.judge(jpeg(house()), instruction("impressionism"), propose(prediction.embedding))
-
-
-def test_a_subject_that_both_models_see_is_named(judgement):
-    assert judgement.subject == "a house"
+    assert propose(prediction.embedding)[-1] == judgement.subject == "a house"
 
 
 def test_a_proposed_subject_that_is_not_there_is_not_named(model, judgement):

@@ -10,16 +10,13 @@ from artjury.settings.aeki import AekiSettings
 from artjury.vision.embedder import SERVED
 from artjury_contracts.evaluation import StyleAnchor
 from artjury_contracts.messages import Embedding
-from artjury_contracts.styles import Principle
 from tests.evidence.scenes import disc, stripes
-
-SCORES = dict(zip(Principle, [90, 75, 50, 30], strict=True))
 
 
 def critique(style, picture=None, subject=None, audience="curator"):
     anchor = StyleAnchor(label=style, confidence=1, uncertain=False)
     instruction = Compiler(AekiSettings()).compile(anchor)
-    return write_critique(instruction, SCORES, subject, measure(picture or disc()), audience)
+    return write_critique(instruction, subject, measure(picture or disc()), audience)
 
 
 def test_the_heaviest_principle_comes_first_and_at_more_length():
@@ -31,10 +28,6 @@ def test_the_heaviest_principle_comes_first_and_at_more_length():
     assert colour_first[0].count(".") > brief.count(".") == 1
 
 
-def test_the_verdict_follows_the_scores():
-    assert "highest for contrast and harmony, and lowest for variety" in critique("cubism")
-
-
 def test_it_names_only_colours_and_places_that_are_there():
     red_on_blue, black_on_white = critique("realism"), critique("realism", stripes(0))
     assert "blue" in red_on_blue and "upper left" in red_on_blue
@@ -43,7 +36,7 @@ def test_it_names_only_colours_and_places_that_are_there():
 
 def test_it_says_where_the_subject_and_the_rest_came_from():
     named, unnamed = critique("cubism", subject="a dog"), critique("cubism")
-    assert "shows a dog." in named and "agreed on the subject" in named
+    assert "shows a dog." in named and "two models agreed" in named
     assert "shows" not in unnamed and "subject" not in unnamed
     assert all("was measured from the picture" in text for text in (named, unnamed))
 

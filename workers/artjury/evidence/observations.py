@@ -27,7 +27,7 @@ _UNUSUAL: dict[Principle, dict[str, tuple[str | None, str]]] = {
         "contrast": ("Its tones lie closer together", "Its lights and darks lie further apart"),
         "peak_chroma": ("Its colour is more restrained", "Its strongest colours are more intense"),
     },
-    Principle.RHYTHM_FLOW: {"direction": (None, "One direction rules more firmly")},
+    Principle.RHYTHM_FLOW: {"direction": (None, "The lines keep to one direction more")},
     Principle.SYMMETRY_BALANCE: {"lean": (None, "The weight sits further off centre")},
     Principle.VARIETY_UNITY: {"busyness": (None, "The surface is busier")},
 }
@@ -52,8 +52,12 @@ def observations(principle: Principle, comparison: Comparison, compared: bool) -
 
 def _unusual(principle: Principle, comparison: Comparison) -> Iterator[str]:
     of = f" for {comparison.style.caption}" if comparison.style else ""
+    applies = {
+        "peak_chroma": not features.is_monochrome(comparison.evidence),
+        "direction": features.direction(comparison.evidence),
+    }
     for figure, (low, high) in _UNUSUAL[principle].items():
-        if figure == "peak_chroma" and features.is_monochrome(comparison.evidence):
+        if not applies.get(figure, True):
             continue
         percentile = comparison.percentile(figure)
         if claim := low if percentile < 0.1 else high if percentile > 0.9 else None:

@@ -92,7 +92,7 @@ class LocalCritic:
 
         (scores, subject), seconds = await run_in_background(judge)
         measured = observed.evidence or await asyncio.to_thread(measure, jpeg)
-        text = outline.write_critique(instruction, scores, subject, measured, observed.audience)
+        text = outline.write_critique(instruction, subject, measured, observed.audience)
         answer.call = Call(seconds=seconds)
         self._finish(answer, {"sub_scores": {str(p): s for p, s in scores.items()}, "text": text})
 

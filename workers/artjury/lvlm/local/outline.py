@@ -5,28 +5,24 @@ from functools import partial
 from artjury.evidence.observations import observations
 from artjury.evidence.references import Comparison
 from artjury.evidence.wording import choose
-from artjury_contracts.evaluation import SubScores
 from artjury_contracts.evidence import Evidence
 from artjury_contracts.messages import Instruction
 from artjury_contracts.styles import Principle
 from artjury_contracts.upload import Audience
 
-_LEVEL = 4
 _MEASURED = "What is said of colour, tone, line and placing was measured from the picture."
-_JUDGED = "A model gave the scores."
-_JUDGED_AND_NAMED = "A model gave the scores, and two models agreed on the subject."
+_NAMED = "The subject is the one that two models agreed on."
 
 
 def write_critique(
     instruction: Instruction,
-    scores: SubScores,
     subject: str | None,
     evidence: Evidence,
     audience: Audience,
 ) -> str:
-    """The subject, then a paragraph for each principle, the heaviest first, then the scores.
+    """The subject, then a paragraph for each principle, the heaviest first, then the sources.
 
-    A child's has no scores, and names no style.
+    It mentions no score, so it can be sent without them. A child's names no style either.
     """
     say, style, adult = partial(choose, evidence), instruction.style, audience != "child"
     comparison = Comparison(evidence, style)
@@ -41,17 +37,8 @@ def write_critique(
         said = observations(principle, comparison, compared=adult)
         paragraphs.append(said[: _depth(instruction, principle)])
     if adult:
-        paragraphs.append([_verdict(scores), _MEASURED, _JUDGED_AND_NAMED if subject else _JUDGED])
+        paragraphs.append([_MEASURED, _NAMED] if subject else [_MEASURED])
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
-
-
-def _verdict(scores: SubScores) -> str:
-    lowest, *_, highest = sorted(Principle, key=scores.__getitem__)
-    if scores[highest] - scores[lowest] < _LEVEL:
-        return "Its scores for the four principles lie close together."
-    return (
-        f"It scores highest for {highest.caption.lower()}, and lowest for {lowest.caption.lower()}."
-    )
 
 
 def _depth(instruction: Instruction, principle: Principle) -> int:
