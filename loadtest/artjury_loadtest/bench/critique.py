@@ -35,8 +35,8 @@ def critique() -> list[Row]:
 
     def ours() -> int:
         jpeg = next(unseen)
-        scores, subject = model.judge(jpeg, instruction, ["a landscape", "hills"])
-        text = write_critique(instruction, scores, subject, measure(jpeg), "curator")
+        _, subject = model.judge(jpeg, instruction, ["a landscape", "hills"])
+        text = write_critique(instruction, subject, measure(jpeg), "curator")
         lengths.append(len(plain.chat.encode(text)))
         return 1
 
