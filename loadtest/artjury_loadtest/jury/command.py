@@ -60,7 +60,7 @@ async def learning(*tables: Path, draws: int = 30, shuffles: int = 40) -> None:
 
 
 @app.command
-async def panel(first: Path, second: Path, /, *, draws: int = 30) -> None:
+async def panel(first: Path, second: Path, /, *, draws: int = 100) -> None:
     """Give each work 2 of 6 jurors, and compare with all the other people.
 
     Parameters
@@ -70,7 +70,7 @@ async def panel(first: Path, second: Path, /, *, draws: int = 30) -> None:
     second
         Likewise, and the other way round.
     draws
-        Of the 6 jurors.
+        Of the 6 jurors. The figures differ by about 0.07 from one to the next.
     """
     from artjury_loadtest.jury.rated import with_total_from
 

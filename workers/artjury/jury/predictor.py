@@ -16,13 +16,13 @@ from artjury.jury.consensus import Floats, Indices
 from artjury.jury.works import Works
 
 # All are for marks with a variance of 1.
-_LEANS, _LEAN_CHANCES = np.array([0, 0.45]), np.array([0.4, 0.6])
-_POWERS = (2.5, 3.8)
+_LEANS = np.array([0, 0.3])
+_POWERS = (3.0, 4.2)
 """A component's share of the signal goes with its variance to this power."""
 _QUALITY_SHARES = (0.03, 0.3)
-_CONSTANT_VARIANCE, _TOTAL_VARIANCE = 4.0, 0.04
+_CONSTANT_VARIANCE, _TOTAL_VARIANCE = 4.0, 0.02
 # Log-normal priors, on a grid.
-_SIGNAL, _NOISE, _LOG_SPREAD = 0.5, 0.3, 0.6
+_SIGNAL, _NOISE, _LOG_SPREAD = 0.5, 0.38, 0.6
 _LOG_STEPS = np.arange(-4, 2.1, 0.25)
 # The priors on the marks' spread and on their noise are worth so many works.
 _SPREAD_PRIOR, _NOISE_PRIOR = 1, 4
@@ -111,7 +111,7 @@ def _weighed(
         variances = signals[:, None, None] * np.maximum(spectrum, 0) + noises[:, None]
         volume = np.log(variances).sum(2) + (count - len(design)) * np.log(noises)
         log[:] = -((1 / variances) @ (axes.T @ misses) ** 2 + volume[..., None]) / 2
-    logs += log_prior[:, None, None] + log_prior[:, None] + np.log(_LEAN_CHANCES)
+    logs += log_prior[:, None, None] + log_prior[:, None]
     chances = np.exp(logs - logs.max())
     chances /= chances.sum()
     return (

@@ -17,6 +17,7 @@ from artjury.storage.feed import Change, Feed
 from artjury.storage.listing import MAX_PAGE
 from artjury.storage.store import Store
 from artjury_contracts.evaluation import Evaluation
+from artjury_contracts.jury import Jury
 
 # About 500 MB. Past it, the collections that were used longest ago are dropped.
 _MOST_WORKS = 150_000
@@ -68,7 +69,8 @@ class Juries:
 
     async def attach(self, works: Sequence[Evaluation]) -> list[Evaluation]:
         """The same works, with `jury`."""
-        ids, figures = defaultdict(list), {}
+        ids = defaultdict(list)
+        figures: dict[str, Jury] = {}
         for work in works:
             ids[work.collection].append(work.id)
         for collection in ids:

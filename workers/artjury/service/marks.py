@@ -139,4 +139,4 @@ def _note(collection: str, key: str, mark: Mark, stored: Note | None) -> Note:
 
 
 def _mark(note: Note) -> Mark:
-    return Mark(**note.value | {"scale": tuple(note.value["scale"])})
+    return Mark(**note.value)._replace(scale=tuple(note.value["scale"]))
