@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -11,6 +12,7 @@ from artjury.runtime.codec import encode
 from artjury.runtime.kafka.transport import open_kafka
 from artjury.service.service import open_service
 from artjury_contracts.messages import Announced
+from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Upload, sending_of
 from artjury_loadtest.fleet import eventually
 
@@ -63,11 +65,16 @@ async def test_deletion_takes_the_pictures_that_no_other_evaluation_uses(fleet, 
     async def pictures_number(count):
         return sum(path.is_file() for path in images.glob("*/*/*")) == count
 
-    assert await pictures_number(3)
+    async def deletions_number(count):
+        pages = service.transport.backlog("test", Topic.DELETIONS, consume=False)
+        return sum([len(page) async for page in pages]) == count
+
+    await eventually(lambda: pictures_number(1))  # The originals go once there is a rendition.
     async with open_service(fleet.settings) as service:
-        for twin, left in zip(twins, (2, 0), strict=True):
+        for deleted, twin in enumerate(twins, 1):
             await service.delete(twin)
-            await eventually(lambda left=left: pictures_number(left))
+            await eventually(partial(deletions_number, deleted))
+            assert await pictures_number(int(deleted < len(twins)))
 
 
 async def test_a_worker_with_no_model_stays_small_under_a_long_backlog(fleet):
