@@ -93,7 +93,9 @@ class Models:
             checkpoint=self.name,
         )
 
-    async def critique(self, jpeg: bytes, instruction: Instruction, *_: Any) -> Critique:
+    async def critique(
+        self, jpeg: bytes, instruction: Instruction, observed: object = None
+    ) -> Critique:
         slow, _, seconds = os.environ.get(SLOW, "").partition(":")
         if (sha256 := _hash(jpeg)) == slow:
             await asyncio.sleep(float(seconds))
