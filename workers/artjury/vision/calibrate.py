@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -20,18 +20,14 @@ _MOST_ERROR = 0.027
 
 
 def measure_inputs(pictures: Sequence[Path]) -> dict[str, Tensor]:
-    tower = Tower(SERVED.weights(), {}, Target(torch.device("cpu"), torch.float32))
-    engine = CpuEngine(tower, SERVED.canvas, None)
-    return inputs_of(tower.products, lambda: engine.run([render(path).jpeg for path in pictures]))
-
-
-def inputs_of(products: Mapping[str, Product], run: Callable[[], object]) -> dict[str, Tensor]:
     """The mean, deviation and reach of each input channel, of the products that int8 suits."""
+    tower = Tower(SERVED.weights(), {}, Target(torch.device("cpu"), torch.float32))
+    products = tower.products
     seen: dict[str, list[Tensor]] = defaultdict(list)
     for name, product in products.items():
         assert isinstance(product, nn.Module)
         product.register_forward_pre_hook(lambda _, x, name=name: seen[name].append(x[0][0]))
-    run()
+    CpuEngine(tower, SERVED.canvas, None).run([render(path).jpeg for path in pictures])
     inputs = {}
     for name, product in products.items():
         tokens = torch.cat(seen.pop(name))

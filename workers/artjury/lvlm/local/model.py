@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 
 from artjury.lvlm.local.questions import STYLE, Scale, presence
@@ -31,8 +30,6 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 DEFAULT_REVISION = "4cde9d208e19519c36917aa170fffc7e381aa0ad"
 """The shipped norms were fitted to exactly these weights."""
-INPUTS = Path(__file__).with_name("smolvlm_inputs.safetensors")
-"""What its layers usually get, which int8 needs."""
 
 _DEFAULT_DIGEST = "102eb3d10498"
 # The log-odds of yes at which it sees a subject. Absent ones get about -2.5.
@@ -55,7 +52,7 @@ def target_for(settings: ModelSettings) -> Target:
     # Language models are trained in bf16, and some overflow fp16.
     if dtype == torch.float16 and torch.cuda.is_bf16_supported(including_emulation=False):
         dtype = torch.bfloat16
-    return Target(device, dtype, may_quantize=settings.precision == "auto")
+    return Target(device, dtype)
 
 
 class LocalModel:
@@ -66,7 +63,7 @@ class LocalModel:
         name, folder = name_or_folder or DEFAULT_MODEL, folder_of(name_or_folder)
         target = target_for(settings)
         if _digest(folder) == _DEFAULT_DIGEST:
-            return cls(name, folder, SmolVlm(folder, load_file(INPUTS), target))
+            return cls(name, folder, SmolVlm(folder, target))
         from artjury.lvlm.local.fork import TransformersNetwork
 
         try:

@@ -18,9 +18,8 @@ from artjury.lvlm.local.tree import Tree
 from artjury.lvlm.local.weights import WeightFile
 from artjury.vision.compute import give_way
 from artjury.vision.hardware import Target
-from artjury.vision.int8 import Int8Linear
 from artjury.vision.onednn import Linear
-from artjury.vision.siglip import Layer, Norm, Product, Weights, pair
+from artjury.vision.siglip import Layer, Norm, Product, pair
 
 # Its chat template, as its processor fills it in for one picture that is not cut into tiles.
 _BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
@@ -32,20 +31,11 @@ _ROWS = 1024
 class SmolVlm:
     largest_batch = 16
 
-    def __init__(self, folder: Path, inputs: Weights, target: Target) -> None:
-        """`inputs` describes what those of the vision tower's `products` get that suit int8."""
-        self.products: dict[str, Product] = {}
-        self.precision = f"{target.dtype}{' and int8' if target.int8 and inputs else ''}"
+    def __init__(self, folder: Path, target: Target) -> None:
+        self.precision = str(target.dtype)
 
-        def product(name: str, weight: Tensor, bias: Tensor) -> Product:
-            self.products[name] = (
-                Int8Linear(weight, bias, inputs[name], rows=_ROWS)
-                if target.int8 and name in inputs
-                else Linear(
-                    target.fast(weight), target.exact(bias), onednn=target.onednn, rows=_ROWS
-                )
-            )
-            return self.products[name]
+        def product(_: str, weight: Tensor, bias: Tensor) -> Product:
+            return Linear(target.fast(weight), target.exact(bias), onednn=target.onednn, rows=_ROWS)
 
         config = json.loads((folder / "config.json").read_bytes())
         weights = WeightFile(folder / "model.safetensors")
