@@ -74,7 +74,7 @@ async def test_a_rejected_key_stops_the_run_with_a_plain_message(folder):
             "ARTJURY_LVLM__BASE_URL": standin.url,
             "ARTJURY_LVLM__API_KEY": "sk-hunter2-hunter2",
         }
-        run = await start(folder, "--lvlm", "openai", **hosted)
+        run = await start(folder, ARTJURY_LVLM__PROVIDER="openai", **hosted)
         _, errors = await run.communicate()
     assert (run.returncode, errors.count(b"\n")) == (2, 1)
     assert b"Check the API key" in errors
@@ -160,5 +160,5 @@ async def test_a_model_that_cannot_be_downloaded_gets_a_plain_message(folder, tm
     offline = {"HF_HOME": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
     run = await start(folder, "--lvlm", "none", program=("-m", "artjury"), **offline)
     _, errors = await run.communicate()
-    assert (run.returncode, errors.count(b"\n")) == (2, 1)
-    assert b"could not be downloaded" in errors
+    [said] = [line for line in errors.splitlines() if not line.startswith(b"Waiting for")]
+    assert run.returncode == 2 and b"could not be downloaded" in said

@@ -25,4 +25,4 @@ async def test_workers_fed_by_kcat_score_as_evaluate_does(fleet, gallery):
         together = await gallery.finished(work["id"])
         assert together.style.label == work["style"]["label"]
         assert together.aansps.total == pytest.approx(work["aansps"]["total"], abs=0.05)
-    assert await worker.metric("artjury_rebalances_total") == 6
+    assert await worker.metric("artjury_rebalances_total", lane="live") == 6
