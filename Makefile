@@ -21,7 +21,7 @@ test: install
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 services: install
 	@$(BIN)/python -m artjury_loadtest.services start
