@@ -32,6 +32,11 @@ def asyncapi():
         }
         for topic in Topic
     }
+    channels |= {
+        f"{topic}.backfill": channels[topic] | {"address": f"{{prefix}}.{topic}.backfill"}
+        for topic in Topic
+        if topic.has_lanes and topic is not Topic.UPLOADS
+    }
     reads = {name: topic for name, (topic, _) in STAGES.items()}
     reads[f"{DEAD_LETTER_READER}-replay"] = Topic.DEAD_LETTERS
     operations = {name: ("receive", topic) for name, topic in reads.items()}

@@ -14,7 +14,8 @@ from artjury.stages.resources import Resources
 from artjury.stages.results import Joined, with_results
 from artjury_contracts.messages import Deleted, Deletion, Outcome
 
-_BATCH = 512
+# A live outcome may wait for one batch of a backfill at each step, so they are kept small.
+_BATCH = 64
 
 
 @asynccontextmanager

@@ -17,7 +17,7 @@ from artjury_contracts.messages import Critique, Critiqued, Failed, Prompted
 async def start(resources: Resources) -> AsyncIterator[Stage[Prompted]]:
     settings = resources.settings
     if settings.lvlm.provider == "none":
-        yield Stage(_skip, slots=256)
+        yield Stage(_skip, slots=64)
         return
     async with open_critic(settings.lvlm, settings.models, resources.store) as critic:
         yield stage(resources, critic)

@@ -28,4 +28,4 @@ async def start(resources: Resources) -> AsyncIterator[Stage[Styled]]:
             )
         ]
 
-    yield Stage(handle, slots=256)
+    yield Stage(handle, slots=64)
