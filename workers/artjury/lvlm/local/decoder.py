@@ -109,7 +109,8 @@ class _Layer:
         x = x + self._out(mixed)
         normed = F.rms_norm(x, x.shape[-1:], self._norms[1], self._epsilon)
         x += self._down(F.silu(self._gate(normed), inplace=True).mul_(self._up(normed)))
-        return x
+        attended: Tensor = x
+    return attended
 
 
 def _rotate(heads: Tensor, cos: Tensor, sin: Tensor) -> Tensor:

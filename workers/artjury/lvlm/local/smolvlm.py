@@ -81,4 +81,5 @@ class SmolVlm:
 def _blocks(grid: Tensor, side: int) -> Tensor:
     """From (height, width, channels) to a row for each square block."""
     blocks = grid.unflatten(1, (-1, side)).unflatten(0, (-1, side)).transpose(1, 2)
-    return blocks.flatten(2).flatten(0, 1)
+    rows: Tensor = blocks.flatten(2).flatten(0, 1)
+    return rows
