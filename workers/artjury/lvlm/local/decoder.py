@@ -106,11 +106,9 @@ class _Layer:
             for project in self._qkv
         )
         mixed = _attend(_rotate(query, *rotation), _rotate(key, *rotation), value, bias, cache)
-        x = x + self._out(mixed)
+        x = x.add(self._out(mixed))
         normed = F.rms_norm(x, x.shape[-1:], self._norms[1], self._epsilon)
-        x += self._down(F.silu(self._gate(normed), inplace=True).mul_(self._up(normed)))
-        attended: Tensor = x
-    return attended
+        return x.add_(self._down(F.silu(self._gate(normed), inplace=True).mul_(self._up(normed))))
 
 
 def _rotate(heads: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
