@@ -6,6 +6,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from filelock import FileLock
+
 from artjury_contracts.failures import Misconfigured
 
 HOME = Path(".services").absolute()
@@ -44,27 +46,34 @@ def kafka_classpath() -> str:
     libraries = HOME / f"kafka-{KAFKA_VERSION}"
     if not (shutil.which("java") and (libraries.exists() or shutil.which("mvn"))):
         raise Misconfigured("Kafka needs a Docker engine, or Java 17 and Maven.")
-    if not libraries.exists():
-        HOME.mkdir(exist_ok=True)
-        (pom := HOME / "pom.xml").write_text(_POM)
-        fetched = HOME / "fetched"
-        goal = ["dependency:copy-dependencies", f"-DoutputDirectory={fetched}"]
-        _fetch("Kafka", ["mvn", "--batch-mode", "--quiet", f"--file={pom}", *goal])
-        fetched.rename(libraries)
+    with _one_at_a_time(libraries):
+        if not libraries.exists():
+            (pom := HOME / "pom.xml").write_text(_POM)
+            fetched = HOME / "fetched"
+            goal = ["dependency:copy-dependencies", f"-DoutputDirectory={fetched}"]
+            _fetch("Kafka", ["mvn", "--batch-mode", "--quiet", f"--file={pom}", *goal])
+            fetched.rename(libraries)
     return f"{libraries}/*"
 
 
 def program(name: str, package: str) -> str:
     """From the PATH, or else from conda-forge."""
     prefix = HOME / package.replace("=", "-")
-    if found := shutil.which(name) or shutil.which(name, path=prefix / "bin"):
-        return found
-    conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
-    if not conda:
-        raise Misconfigured(f"This needs `{name}` on the PATH, or micromamba to fetch it.")
-    channel = ["--override-channels", "--channel=conda-forge"]
-    _fetch(package, [conda, "create", "--yes", "--quiet", f"--prefix={prefix}", *channel, package])
+    with _one_at_a_time(HOME / "conda"):
+        if found := shutil.which(name) or shutil.which(name, path=prefix / "bin"):
+            return found
+        conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
+        if not conda:
+            raise Misconfigured(f"This needs `{name}` on the PATH, or micromamba to fetch it.")
+        where = [f"--prefix={prefix}", "--override-channels", "--channel=conda-forge"]
+        _fetch(package, [conda, "create", "--yes", "--quiet", *where, package])
     return str(prefix / "bin" / name)
+
+
+def _one_at_a_time(what: Path) -> FileLock:
+    """The tests run in several processes, and none may use what another has half fetched."""
+    HOME.mkdir(exist_ok=True)
+    return FileLock(f"{what}.lock")
 
 
 def _fetch(what: str, command: list[str]) -> None:

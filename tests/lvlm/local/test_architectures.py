@@ -113,7 +113,7 @@ def model(folder):
         return LocalModel.load(str(folder), EXACT)
     config["text_config"] |= config["text_config"]["rope_parameters"]  # As the default spells it.
     (folder / "config.json").write_text(json.dumps(config))
-    return LocalModel("tiny", folder, SmolVlm(folder, {}, target_for(EXACT)))
+    return LocalModel("tiny", folder, SmolVlm(folder, target_for(EXACT)))
 
 
 @pytest.fixture(scope="module")
