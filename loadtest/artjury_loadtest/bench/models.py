@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import logging
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ from transformers import SiglipVisionModel
 
 from artjury.aansps.network import Trunk, pretrained_weights, to_input
 from artjury.aeki.anchor import StyleModel
+from artjury.runtime.logs import configure_logs
 from artjury.service.batch_run import run_uploads
 from artjury.settings.load import load_settings
 from artjury.stages.resources import Resources
@@ -57,6 +59,7 @@ def models() -> list[Row]:
 
 async def _through_the_stages(jpegs: list[bytes], count: int) -> float:
     """Loading cancels out of the difference between a long run and the second of two short ones."""
+    configure_logs("text", logging.ERROR)
     seconds = []
     for size in (count // 4, count // 4, count):
         with TemporaryDirectory() as folder:

@@ -24,3 +24,5 @@ async def print_estimate(resources: Resources, uploads: Sequence[Upload]) -> Non
     print(f"Calls: {found.calls:,} to {provider}, if each is answered at the first try")
     print(f"Tokens: {found.input_tokens:,} in and {found.output_tokens:,} out, by {basis}")
     print(f"Cost: {cost}")
+    if found.cached:
+        print("A cached work needs a call after all if a newer checkpoint changes its style.")

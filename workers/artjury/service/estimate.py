@@ -64,10 +64,8 @@ async def estimate(resources: Resources, uploads: Sequence[Upload]) -> Estimate:
     sent = round(calls * fmean([call.input_tokens for call in earlier] or [_GUESSED_INPUT]))
     written = round(calls * fmean([call.output_tokens for call in earlier] or [_GUESSED_OUTPUT]))
     backfill = all(upload.lane == "backfill" for upload in uploads)
-    flex, cost = (
-        backfill and lvlm.flex and PROVIDERS[lvlm.provider].has_flex,
-        lvlm.price(sent, written),
-    )
+    flex = backfill and lvlm.flex and PROVIDERS[lvlm.provider].has_flex
+    cost = lvlm.price(sent, written)
     return Estimate(
         works=len(uploads),
         unreadable=len(uploads) - len(questions),
