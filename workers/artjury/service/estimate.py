@@ -16,6 +16,7 @@ from artjury.lvlm.hosted.wire import FLEX_DISCOUNT
 from artjury.pictures.rendition import render
 from artjury.sources.addresses import rendition_at, without_secrets
 from artjury.sources.places import is_address
+from artjury.stages.guide import readership_of
 from artjury.stages.resources import Resources
 from artjury.storage.collections import read_collections
 from artjury.storage.listing import Query
@@ -101,11 +102,8 @@ async def _questions(resources: Resources, uploads: Sequence[Upload]) -> list[_Q
     pictures = await asyncio.gather(*(_picture(one, stored.get(one.id)) for one in uploads))
     asked = []
     for upload, picture in zip(uploads, pictures, strict=True):
-        collection = collections[upload.collection]
-        readers = Readership(
-            audience=upload.audience or collection.audience, language=collection.language
-        )
         if picture:
+            readers = readership_of(upload, collections[upload.collection])
             keys = {
                 critique_key(picture, instruction(style, readers), lvlm.provider, model)
                 for style in ([upload.style] if upload.style else [None, *Style])

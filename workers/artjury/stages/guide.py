@@ -14,6 +14,7 @@ from artjury_contracts.collection import Collection
 from artjury_contracts.curation import Curation
 from artjury_contracts.evaluation import Evaluation, Image
 from artjury_contracts.messages import Ingested, Readership, Received
+from artjury_contracts.upload import Upload
 
 _BATCH = 256
 _MEDIUM = ("medium", "media", "materials", "material", "technique", "technik", "técnica")
@@ -60,11 +61,13 @@ def _ingested(
         style=None if curation.style == "model" else curation.style or upload.style,
         category=upload.category,
         medium=_medium_of(curated(described, curation) if curation.metadata else described),
-        readership=Readership(
-            audience=upload.audience or collection.audience, language=collection.language
-        ),
+        readership=readership_of(upload, collection),
         keep_critique=upload.keep_critique,
     )
+
+
+def readership_of(upload: Upload, collection: Collection) -> Readership:
+    return Readership(audience=upload.audience or collection.audience, language=collection.language)
 
 
 def _curation(work: Work, image: Image, digest: str | None) -> Curation:
