@@ -21,6 +21,7 @@ class Run(NamedTuple):
 def run_on(command: Sequence[str | Path], folder: Path, variables: Mapping[str, str]) -> Run:
     """With default settings and nothing stored. The command must print a line for each picture."""
     environment = {name: value for name, value in os.environ.items() if "ARTJURY_" not in name}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each start compiles its libraries anew.
     with TemporaryDirectory() as empty:
         out, errors = Path(empty, "out"), Path(empty, "errors")
         environment |= {"ARTJURY_DATA_DIR": empty, "ARTJURY_MODELS__DEVICE": "cpu", **variables}

@@ -1,5 +1,7 @@
 """The `artjury` command."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -30,6 +32,7 @@ app.command("artjury.cli.study:app", name="study")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or Python walks all of PyTorch's objects as it exits.
     run(app)
 
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -15,7 +16,6 @@ from artjury.runtime.stage_group import StageGroup
 from artjury.runtime.transport import Transport
 from artjury.service.admission import Admitted, admit
 from artjury.service.interruption import withdraw_abandoned
-from artjury.service.juries import Juries
 from artjury.settings.load import Settings
 from artjury.sources.addresses import STORED
 from artjury.stages.again import upload_again
@@ -37,6 +37,9 @@ from artjury_contracts.messages import Announced, Deleted
 from artjury_contracts.styles import Style
 from artjury_contracts.topics import Topic
 from artjury_contracts.upload import Sending, Upload
+
+if TYPE_CHECKING:
+    from artjury.service.juries import Juries
 
 _PATIENCE = 2.0
 
@@ -62,7 +65,9 @@ class Service:
         return Browser(self.store)
 
     @cached_property
-    def juries(self) -> Juries:
+    def juries(self) -> "Juries":
+        from artjury.service.juries import Juries  # `evaluate` does without SciPy.
+
         return Juries(self.store)
 
     async def submit(self, uploads: Sequence[Upload]) -> list[Sending]:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from artjury.vision.onednn import IntegerProduct
+from artjury.vision.onednn import IntegerProduct, gelu_
 
 _ONE_EXACT_IN = 96
 
@@ -39,9 +39,4 @@ class Int8Linear:
         levels = smooth.sub_(low - step / 2).mul_(1 / step).to(torch.uint8)
         y = F.linear(torch.cat([x[..., self._exact], low], -1), self._rest, self._bias)
         y.addcmul_(self._product(levels), step)
-        return _gelu(y) if gelu else y
-
-
-def _gelu(x: Tensor) -> Tensor:
-    """The tanh form, by way of the sigmoid, which PyTorch computes several times as fast."""
-    return x.mul_(x.square().mul_(0.0713548163).add_(1.5957691216).mul_(x).sigmoid_())
+        return gelu_(y) if gelu else y

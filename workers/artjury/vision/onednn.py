@@ -26,7 +26,8 @@ def has_onednn() -> bool:
         return False
     with suppress(AttributeError, RuntimeError, TypeError):
         x = torch.ones(1, 2, 2, 2)
-        Linear(torch.ones(2, 2), None, onednn=True)(x, gelu=True)
+        if has_fast_bf16():
+            Linear(torch.ones(2, 2).bfloat16(), None, onednn=True)(x, gelu=True)
         Conv(torch.ones(2, 2, 1, 1), torch.ones(2), stride=1, onednn=True)(x, silu=True)
         return True
     return False
@@ -52,14 +53,18 @@ class IntegerProduct:
 
 
 class Linear(nn.Module):
-    """oneDNN lays the weight out once, for about so many `rows` a call."""
+    """oneDNN lays a 16-bit weight out once, for about so many `rows` a call.
+
+    fp32 is left to BLAS, which needs no copy and is a fifth faster with AVX2.
+    """
 
     def __init__(
         self, weight: Tensor, bias: Tensor | None, *, onednn: bool, rows: int = 32
     ) -> None:
         super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, rows) if onednn else weight
-        self._bias = bias if onednn or bias is None else bias.to(weight.dtype)
+        packed = onednn and weight.dtype != torch.float32
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, rows) if packed else weight
+        self._bias = bias if packed or bias is None else bias.to(weight.dtype)
 
     def forward(self, x: Tensor, *, gelu: bool = False) -> Tensor:
         x = x.to(self._weight.dtype)
@@ -67,7 +72,15 @@ class Linear(nn.Module):
             linear: Callable[..., Tensor] = torch.ops.mkldnn._linear_pointwise
             return linear(x, self._weight, self._bias, "gelu" if gelu else "none", [], "tanh")
         y = F.linear(x, self._weight, self._bias)
-        return F.gelu(y, approximate="tanh") if gelu else y
+        return gelu_(y) if gelu else y
+
+
+def gelu_(x: Tensor) -> Tensor:
+    """The tanh form. It may overwrite `x`. On a CPU the sigmoid is several times as fast."""
+    if x.is_cuda:
+        return F.gelu(x, approximate="tanh")
+    factor = torch.addcmul(x.new_tensor(1.5957691216), x, x, value=0.0713548163)
+    return x.mul_(factor.mul_(x).sigmoid_())
 
 
 class Conv:

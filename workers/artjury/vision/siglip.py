@@ -102,7 +102,8 @@ class Norm:
 
 
 def _linear(weight: Tensor, bias: Tensor, target: Target) -> Product:
-    return Linear(target.fast(weight), target.exact(bias), onednn=target.onednn, rows=_TOKENS)
+    own = weight.to(target.device, target.dtype, copy=True)  # Or the whole file stays mapped.
+    return Linear(own, target.exact(bias), onednn=target.onednn, rows=_TOKENS)
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:

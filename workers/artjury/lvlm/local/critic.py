@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _BATCH = 8
 _REPLY_TOKENS = 160
+_Timed = tuple["Judgement", float]
 
 
 class Observed(NamedTuple):
@@ -48,6 +50,12 @@ def _download(name: str | None) -> "type[LocalModel]":
     return LocalModel
 
 
+async def _run_side_by_side(jobs: list[Callable[[], _Timed]]) -> list[_Timed]:
+    from artjury.vision.cpu import side_by_side  # This imports torch.
+
+    return await run_in_background(side_by_side, jobs)
+
+
 def _writing_rules() -> str:
     """A digest of all that turns figures into words, so that no edit can leave stale answers."""
     folder = Path(evidence.__file__).parent
@@ -67,6 +75,7 @@ class LocalCritic:
             "precision": model.precision,
             "writing": _writing_rules(),
         }
+        self._judge = Batcher("critique", _run_side_by_side, model.at_once)
         self._ask = Batcher("critique", self._ask_many, _BATCH)
 
     @classmethod
@@ -86,11 +95,11 @@ class LocalCritic:
         observed = observed or Observed()
         subjects = observed.subjects
 
-        def judge() -> "tuple[Judgement, float]":
+        def judge() -> _Timed:
             start = time.perf_counter()
             return self._model.judge(jpeg, instruction, subjects), time.perf_counter() - start
 
-        (scores, subject), seconds = await run_in_background(judge)
+        (scores, subject), seconds = await self._judge(judge)
         measured = observed.evidence or await asyncio.to_thread(measure, jpeg)
         text = outline.write_critique(instruction, subject, measured, observed.audience)
         answer.call = Call(seconds=seconds)

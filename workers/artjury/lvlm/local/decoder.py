@@ -84,10 +84,8 @@ class Decoder:
 class _Layer:
     def __init__(self, weights: Weights, epsilon: float, target: Target) -> None:
         def linear(part: str) -> Linear:
-            # Packing fp32 for oneDNN would copy it, and gain nothing.
-            packed = target.onednn and target.dtype != torch.float32
             weight = target.fast(weights[f"{part}_proj.weight"])
-            return Linear(weight, None, onednn=packed, rows=_ROWS)
+            return Linear(weight, None, onednn=target.onednn, rows=_ROWS)
 
         *self._qkv, self._out = (linear(f"self_attn.{part}") for part in "qkvo")
         self._gate, self._up, self._down = (linear(f"mlp.{p}") for p in ("gate", "up", "down"))

@@ -20,7 +20,7 @@ from artjury.vision.hardware import Target
 
 
 class TransformersNetwork:
-    largest_batch = 1
+    largest_batch = at_once = 1
 
     def __init__(self, folder: Path, target: Target) -> None:
         logging.set_verbosity_error()

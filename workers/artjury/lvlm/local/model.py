@@ -56,7 +56,7 @@ def target_for(settings: ModelSettings) -> Target:
 
 
 class LocalModel:
-    """Its methods block, and take turns: it is not for two threads at once."""
+    """Its methods block. Only `judge` is for several threads, `at_once` of them."""
 
     @classmethod
     def load(cls, name_or_folder: str | None, settings: ModelSettings) -> Self:
@@ -77,7 +77,7 @@ class LocalModel:
 
     def __init__(self, name: str, folder: Path, network: "SmolVlm | TransformersNetwork") -> None:
         self.name, self._network, self._chat = name, network, network.chat
-        self.precision = network.precision
+        self.precision, self.at_once = network.precision, network.at_once
         digest = _digest(folder)
         self._norms = Norms.find(folder, digest)
         asked = repr([digest, self._norms, ALL_SCALES, STYLE, presence(""), _SEES])

@@ -33,6 +33,9 @@ class SmolVlm:
 
     def __init__(self, folder: Path, target: Target) -> None:
         self.precision = str(target.dtype)
+        # Cores that share one picture wait for one another. Each picture more takes 150 MB.
+        halves = target.device.type == "cpu" and torch.get_num_threads() % 2 == 0
+        self.at_once = 2 if halves else 1
 
         def product(_: str, weight: Tensor, bias: Tensor) -> Product:
             return Linear(target.fast(weight), target.exact(bias), onednn=target.onednn, rows=_ROWS)

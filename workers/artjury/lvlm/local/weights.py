@@ -24,7 +24,7 @@ class WeightFile(Mapping[str, Tensor]):
     def mapped(self) -> dict[str, Tensor]:
         """All of them as they are stored, in one mapping. Nothing is read yet."""
         with safe_open(self.path, "pt") as file:
-            return {name: file.get_tensor(self._prefix + name) for name in self}
+            return {name: file.get_tensor(self._prefix + name) for name in self._names(file)}
 
     def rows(self, name: str, numbers: Sequence[int]) -> Tensor:
         return self._stored(name)[torch.tensor(numbers, dtype=torch.long)].float()
@@ -34,11 +34,14 @@ class WeightFile(Mapping[str, Tensor]):
 
     def __iter__(self) -> Iterator[str]:
         with safe_open(self.path, "pt") as file:
-            names = file.offset_keys()
-        return (name.removeprefix(self._prefix) for name in names if name.startswith(self._prefix))
+            return iter(self._names(file))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def _names(self, file: safe_open) -> list[str]:
+        names = file.offset_keys()
+        return [name.removeprefix(self._prefix) for name in names if name.startswith(self._prefix)]
 
     def _stored(self, name: str) -> Tensor:
         with safe_open(self.path, "pt") as file:
