@@ -36,7 +36,8 @@ class Int8Linear:
         smooth = torch.addcmul(self._shift, x, self._gain)
         low = smooth.amin(-1, keepdim=True)
         step = (smooth.amax(-1, keepdim=True) - low).clamp_(min=1e-12) / 255
-        levels = smooth.sub_(low - step / 2).mul_(1 / step).to(torch.uint8)
+        # By way of int16, as only those two conversions are vectorised.
+        levels = smooth.sub_(low - step / 2).mul_(1 / step).to(torch.int16).to(torch.uint8)
         y = F.linear(torch.cat([x[..., self._exact], low], -1), self._rest, self._bias)
         y.addcmul_(self._product(levels), step)
         return gelu_(y) if gelu else y
