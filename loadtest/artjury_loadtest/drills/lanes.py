@@ -113,20 +113,24 @@ async def lanes(fixture: DrillFixture) -> Figures:
     ):
         gallery = _Gallery(fixture, transport)
         collecting = tasks.create_task(gallery.collect(results))
-        warm_up, first, second = (gallery.draw(n, "backfill") for n in (size // 10, size, size))
+        # Half of the lone backfill comes before and half after, to meet a store that is as full.
+        sizes = size // 10, size // 2, size, size // 2
+        warm_up, before, middle, after = (gallery.draw(n, "backfill") for n in sizes)
         await gallery.speed(await gallery.send(warm_up))
-        alone = await gallery.speed(await gallery.send(first))
+        speeds = [await gallery.speed(await gallery.send(before))]
         items, batches = [
             await models.metric(f"artjury_batch_size_{part}", stage="style")
             for part in ("sum", "count")
         ]
         idle = await gallery.live_p95()
-        shared = tasks.create_task(gallery.speed(await gallery.send(second)))
+        shared = tasks.create_task(gallery.speed(await gallery.send(middle)))
         behind_backfill = await gallery.live_p95(shared)
+        speeds.append(await gallery.speed(await gallery.send(after)))
         stuck = [Upload(id=f"stuck-{n}", image=f"{url}/{n}.jpg") for n in range(_SILENT_URLS)]
         await transport.publish([encode(upload) for upload in stuck])
         behind_host = await gallery.live_p95()
         collecting.cancel()
+    alone = statistics.harmonic_mean(speeds)
     # Both models take turns on one thread, so a batch of each takes this long.
     most = idle + (items / batches / alone if real else 1)
     kept = shared.result() / alone
