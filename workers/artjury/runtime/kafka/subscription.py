@@ -24,7 +24,7 @@ from artjury_contracts.upload import Lane
 DRAIN_SECONDS = 5
 """How long a rebalance waits for work in flight. The whole group stands still meanwhile."""
 _POLL_SECONDS = 0.5
-_COMMIT_SECONDS = 0.25
+_COMMIT_SECONDS = 1
 _REQUEST_SECONDS = 5
 
 log = structlog.get_logger()
