@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 from PIL import Image
 
 from artjury.exports.page import Contents
+from artjury.exports.thumbnails import with_copies
 from artjury.exports.write import check_export, write_export
 from artjury.pictures.rendition import render
 from artjury.storage.images import ImageStore
@@ -182,3 +183,20 @@ async def test_a_failed_export_leaves_the_earlier_file(export, tmp_path):
 def test_a_bad_destination_is_refused_before_any_work(tmp_path, name, cause):
     with pytest.raises(Misconfigured, match=cause):
         check_export(tmp_path / name, [str(tmp_path / "in.csv")])
+
+
+async def test_many_pictures_stay_with_their_own_works(images):
+    async def stream():
+        for width in range(40, 0, -1):
+            Image.new("RGB", (20 * width, 20)).save(file := io.BytesIO(), "PNG")
+            jpeg, image = render(file.getvalue())
+            if width % 7:
+                await images.put_rendition(image.sha256, jpeg)
+            yield work(width).model_copy(update={"image": image})
+
+    await images.mark()
+    widths = [
+        (one.image.width // 20, [Image.open(io.BytesIO(jpeg)).width for jpeg in copies.values()])
+        async for one, copies in with_copies(stream(), images, (800, 800))
+    ]
+    assert widths == [(n, [20 * n] if n % 7 else []) for n in range(40, 0, -1)]

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from artjury.display.captions import file_name
-from artjury.exports.page import Contents, cells_in, closing, opening, sheet
+from artjury.exports.page import BOXES, Contents, cells_in, closing, opening, sheet
+from artjury.exports.thumbnails import with_copies
 from artjury.storage.images import ImageStore
 from artjury.storage.terms import cell_key
 from artjury_contracts.evaluation import Evaluation
@@ -58,14 +59,14 @@ async def _write(
     written = Written()
     paths: dict[tuple[str, str], Path] = {}
     taken: set[str] = set()
-    async for work in works:
+    async for work, copies in with_copies(works, images, *BOXES):
         entrants = {cell_key(cell): cell for cell in cells_in(work, by)}
         if not entrants or not (work.feedback or work.aansps or work.aeki):
             cause = "it has not been evaluated" if entrants else f"it has no {by}"
             written.left_out.append(f"{file_name(work)}: {cause}")
             continue
         written.works += 1
-        html = await sheet(work, written.works, images, contents)
+        html = sheet(work, written.works, copies, contents)
         for key, entrant in entrants.items():
             if (path := paths.get((work.collection, key))) is None:
                 name = next(n for n in _names(entrant, work.collection) if _folded(n) not in taken)

@@ -14,7 +14,7 @@ from artjury.display import captions
 from artjury.evidence.feedback import SOURCE
 from artjury.exports.redaction import redacted_cell, redacted_message
 from artjury.exports.rows import results_of
-from artjury.exports.thumbnails import thumbnail
+from artjury.exports.thumbnails import Copies, with_copies
 from artjury.storage.images import ImageStore
 from artjury.storage.terms import cells_of
 from artjury_contracts.evaluation import Evaluation
@@ -37,8 +37,7 @@ TEMPLATES.filters.update(
 )
 TEMPLATES.globals.update(BASES=captions.BASES, FLAGS=captions.FLAGS, FEEDBACK_SOURCE=SOURCE)
 
-_PICTURE = (800, 800)
-_STUDY = (320, 320)
+BOXES = _PICTURE, _STUDY = (800, 800), (320, 320)
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,8 @@ async def write_html(
     with path.open("w", encoding="utf-8") as file:
         file.write(opening("Evaluations"))
         number = 0
-        async for work in works:
-            file.write(await sheet(work, number := number + 1, images, contents))
+        async for work, copies in with_copies(works, images, *BOXES):
+            file.write(sheet(work, number := number + 1, copies, contents))
         file.write(closing())
 
 
@@ -80,7 +79,7 @@ def closing() -> str:
     return str(_macros().closing())
 
 
-async def sheet(work: Evaluation, number: int, images: ImageStore, contents: Contents) -> str:
+def sheet(work: Evaluation, number: int, copies: Copies, contents: Contents) -> str:
     """`number` tells it from the other sheets of its file."""
     for_child = work.audience == "child"
     scores = not for_child if contents.scores is None else contents.scores
@@ -92,8 +91,8 @@ async def sheet(work: Evaluation, number: int, images: ImageStore, contents: Con
     html = _macros().sheet(
         work,
         number,
-        picture=await _embedded(work, images, _PICTURE),
-        study=work.evidence and await _embedded(work, images, _STUDY),
+        picture=_embedded(copies.get(_PICTURE)),
+        study=work.evidence and _embedded(copies.get(_STUDY)),
         details={column: text for column, text in details.items() if text},
         critique=critique,
         comments=comments,
@@ -119,6 +118,5 @@ def _macros() -> Any:
     return TEMPLATES.get_template("export.html").module
 
 
-async def _embedded(work: Evaluation, images: ImageStore, box: tuple[int, int]) -> str | None:
-    jpeg = await thumbnail(work, images, box)
+def _embedded(jpeg: bytes | None) -> str | None:
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" if jpeg else None

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from artjury.exports.rows import Cell, Rows
-from artjury.exports.thumbnails import thumbnail
+from artjury.exports.thumbnails import with_copies
 from artjury.storage.images import ImageStore
 from artjury_contracts.evaluation import Evaluation
 from artjury_contracts.failures import Misconfigured
@@ -47,11 +47,11 @@ async def write_xlsx(path: Path, works: AsyncIterable[Evaluation], images: Image
     """Thumbnails wait in the folder of `path`, each named by its row."""
     with TemporaryFile("w+", dir=path.parent) as spool:
         rows, count = Rows(spool), 0
-        async for work in works:
+        async for work, copies in with_copies(works, images, _THUMBNAIL):
             if (count := count + 1) > _MAX_XLSX_ROWS:
                 raise Misconfigured(f"A sheet holds {_MAX_XLSX_ROWS} works: export as .csv")
             rows.add(work)
-            if jpeg := await thumbnail(work, images, _THUMBNAIL):
+            if jpeg := copies.get(_THUMBNAIL):
                 path.with_name(f"{count}.jpg").write_bytes(jpeg)
         await asyncio.to_thread(_save_xlsx, path, rows)
 
