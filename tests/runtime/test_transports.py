@@ -250,3 +250,20 @@ async def test_a_dead_letter_fits_a_broker_that_takes_only_small_requests(kafka)
         async with (service := Service()).running(transport, slots=1):
             await until(lambda: service.done)
         assert [letter.truncated async for letter in dead_letters.waiting(transport)] == [True]
+
+
+async def test_a_stopping_worker_hands_over_live_work_while_it_finishes_a_backfill(broker):
+    stop, slow = asyncio.Event(), Service(held={"slow"})
+    runner = Runner("stage", Topic.UPLOADS, Stage(slow.handle, 1), broker, WorkerSettings())
+    await send(broker, ["slow"], lane="backfill")
+    await send(broker, ["early"])
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(runner.run(stop, grace=600))
+        await until(lambda: len(slow.begun) == 2)
+        stop.set()
+        async with (successor := Service(held={"slow"})).running(broker, grace=0):
+            await until(lambda: len(runner.subscriptions) == 1)
+            await send(broker, ["live"])
+            await until(lambda: successor.done == ["live"])
+        slow.release.set()
+    assert slow.done == ["early", "slow"]

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any
 
@@ -56,22 +55,21 @@ class Runner:
         """Work until `stop`, then drain. What outlasts the grace period is left uncommitted."""
         STAGE.set(self._name)
         grace = grace if self._grace is None else self._grace
-        async with AsyncExitStack() as stack:
-            self.subscriptions = [await self._subscribe(lane, stack) for lane in LANES]
-            tasks = await stack.enter_async_context(asyncio.TaskGroup())
-            lanes = [
-                Slots(self._stage.slots, subscription, partial(self._process, lane), tasks)
-                for lane, subscription in zip(LANES, self.subscriptions, strict=True)
-            ]
-            await stop.wait()
-            if abandoned := sum(await asyncio.gather(*(slots.drain(grace) for slots in lanes))):
-                log.warning("the grace period is over", abandoned=abandoned)
+        async with asyncio.TaskGroup() as lanes:
+            for lane in LANES:
+                lanes.create_task(self._run_lane(lane, stop, grace))
 
-    async def _subscribe(self, lane: Lane, stack: AsyncExitStack) -> Subscription:
-        where = self._name, self._topic, self._stage.slots, lane
-        return await stack.enter_async_context(
-            wait_for_service(partial(self._transport.subscribe, *where))
-        )
+    async def _run_lane(self, lane: Lane, stop: asyncio.Event, grace: float) -> None:
+        """It gives up its partitions as soon as it has drained, whatever the other lane awaits."""
+        count = self._stage.slots
+        subscribe = partial(self._transport.subscribe, self._name, self._topic, count, lane)
+        async with wait_for_service(subscribe) as subscription, asyncio.TaskGroup() as tasks:
+            self.subscriptions.append(subscription)
+            slots = Slots(count, subscription, partial(self._process, lane), tasks)
+            await stop.wait()
+            if abandoned := await slots.drain(grace):
+                log.warning("the grace period is over", lane=lane, abandoned=abandoned)
+        self.subscriptions.remove(subscription)
 
     async def _process(self, lane: Lane, record: Record) -> None:
         LANE.set(lane)

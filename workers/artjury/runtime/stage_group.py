@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import structlog
 
+from artjury.runtime.lanes import LANES
 from artjury.runtime.retry import wait_for_service
 from artjury.runtime.runner import GRACE, Runner
 from artjury.runtime.stage import Stage
@@ -49,8 +50,8 @@ class StageGroup:
 
     def ready(self) -> bool:
         """Every stage has warm models and is reading its topic."""
-        reading = sum(bool(runner.subscriptions) for runner in self._runners.values())
-        return reading == len(self._specs) and not self._stop.is_set()
+        reading = sum(len(runner.subscriptions) for runner in self._runners.values())
+        return reading == len(LANES) * len(self._specs) and not self._stop.is_set()
 
     def alive(self) -> bool:
         return not any(each.stuck() for r in self._runners.values() for each in r.subscriptions)
