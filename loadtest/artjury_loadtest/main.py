@@ -7,6 +7,7 @@ from artjury.cli.main import run
 app = App(name="artjury-loadtest", help="Load tests and benchmarks for artjury.")
 app.command("artjury_loadtest.bench.command:bench", name="bench")
 app.command("artjury_loadtest.gallery:gallery", name="gallery")
+app.command("artjury_loadtest.commands:commands", name="commands")
 app.command("artjury_loadtest.jury.command:app", name="jury")
 app.command("artjury_loadtest.screening.command:screening", name="screening")
 app.command("artjury_loadtest.saves:saves", name="saves")
