@@ -1,6 +1,5 @@
 """What `evaluate` and `submit` share: their options, and which works the sources are."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 from cyclopts import Parameter
 
 from artjury.cli.options import CategoryOption, CollectionOption, Flag, StyleOption
-from artjury.display.terminal import printable
+from artjury.sources.notices import say_on_stderr
 from artjury_contracts.upload import DEFAULT_COLLECTION, Audience, Lane, Upload
 
 if TYPE_CHECKING:
@@ -65,8 +64,7 @@ class Adding:
         admitted = await admit(store, uploads, revive=self.restore_deleted)
         for upload, state in admitted:
             if state in _NOTICES:
-                notice = _NOTICES[state].format(upload.source or upload.image)
-                print(printable(notice), file=sys.stderr)
+                say_on_stderr(_NOTICES[state].format(upload.source or upload.image))
         return [upload for upload, state in admitted if state != "deleted"]
 
 

@@ -12,6 +12,7 @@ from artjury.cli.options import Flag
 from artjury.display.captions import counted, title_of
 from artjury.display.table import print_table
 from artjury.display.terminal import printable
+from artjury.sources.notices import say_on_stderr
 from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import DEFAULT_COLLECTION
 
@@ -59,7 +60,7 @@ async def import_file(
             juror=juror, encoding=encoding, file_column=file_column,
         )  # fmt: skip
     for problem in imported.problems:
-        print(printable(problem).replace("\n", " "), file=sys.stderr)
+        say_on_stderr(problem)
     if not imported.marks:
         raise BadItem(imported.summary)
     print(printable(imported.summary))

@@ -19,13 +19,15 @@ from artjury_contracts.evaluation import Evaluation
 
 _MOST_CARDS = 3
 _NOTICEABLE = 4
+_QUIET = 15
+"""Seconds without a result. The local critic alone takes a few."""
 _REPEAT_AFTER = 60
 
 
 def delays(quiet_for: float) -> dict[str, str]:
     """For each stage that keeps the user waiting, why."""
     causes = {wait.stage: wait.cause for wait in current_waits(_NOTICEABLE)}
-    if quiet_for < _NOTICEABLE or causes:
+    if quiet_for < _QUIET or causes:
         return causes
     return {
         sample.labels["stage"]: f"working on {sample.value:g}"

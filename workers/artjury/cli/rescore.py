@@ -1,7 +1,6 @@
 """`artjury rescore`."""
 
 import logging
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ from cyclopts import Parameter, validators
 from artjury.cli.options import Flag
 from artjury.display.table import print_table
 from artjury.display.terminal import printable
+from artjury.sources.notices import say_on_stderr
 from artjury_contracts.upload import Upload
 
 if TYPE_CHECKING:
@@ -128,6 +128,6 @@ async def _run_here(resources: "Resources", uploads: Sequence[Upload], critique:
             await run_uploads(running, uploads, display.add)
     failed = [work for work in display.evaluations if work.errors]
     for work in failed:
-        print(printable(f"{work.source}: {work.errors[0].cause}"), file=sys.stderr)
+        say_on_stderr(f"{work.source}: {work.errors[0].cause}")
     print(f"Brought {len(uploads) - len(failed):,} up to date.")
     return int(bool(failed))

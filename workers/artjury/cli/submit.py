@@ -1,12 +1,11 @@
 """`artjury submit`."""
 
 import asyncio
-import sys
 from pathlib import Path
 
 from artjury.cli.adding import DEFAULTS, Adding
 from artjury.cli.options import Flag
-from artjury.display.terminal import printable
+from artjury.sources.notices import say_on_stderr
 from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import Upload
 
@@ -63,9 +62,6 @@ async def submit(
             for upload in page:
                 print(upload.id)
                 if upload.problem:
-                    print(
-                        printable(f"{upload.source or upload.image}: {upload.problem}"),
-                        file=sys.stderr,
-                    )
+                    say_on_stderr(f"{upload.source or upload.image}: {upload.problem}")
                     failed = True
     return int(failed)

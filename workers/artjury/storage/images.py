@@ -6,16 +6,12 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import LocalStore, ObjectStore, S3Store
 
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown
-
-if TYPE_CHECKING:
-    pass
 
 _MARKER = "artjury"
 _PAST_ANY_RENDITION = 2**24
