@@ -5,6 +5,8 @@ picture, and for long whenever a decoder has taken one of them. One picture at a
 in the cache, and scores the same to the bit in any batch.
 """
 
+import ctypes
+import platform
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -19,11 +21,14 @@ from artjury.vision.compute import give_way
 
 Result = TypeVar("Result")
 
+_M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3
+
 
 class CpuEngine:
     def __init__(
         self, network: Callable[[Tensor], Tensor], canvas: Canvas, batch_size: int | None
     ) -> None:
+        _keep_freed_memory()
         cores = torch.get_num_threads()
         self._network, self._canvas, self._core_threads = network, canvas, _threads("core", cores)
         self.batch_size = batch_size or 4 * cores
@@ -57,6 +62,14 @@ def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     while wait(running, timeout=0.02).not_done:
         give_way()
     return [job.result() for job in running]
+
+
+def _keep_freed_memory() -> None:
+    """glibc would return each picture's maps to the system, and refetching takes a sixth longer."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_TOP_PAD, 64 * 2**20)
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
 
 
 @cache
