@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import filterfalse
 from typing import NamedTuple
 
 import structlog
@@ -98,8 +99,9 @@ class KafkaSubscription(ConsumerRebalanceListener):  # type: ignore[misc]
                 await asyncio.sleep(1)
                 continue
             self._polled = time.monotonic()
-            for records in fetched.values():
-                self._inbox.fill(records)
+            for *records, last in filter(None, fetched.values()):
+                # The last goes in whatever its lane, so that the offset moves past the skipped.
+                self._inbox.fill([*filterfalse(self._reading.skips, records), last])
 
     async def keep_committing(self) -> None:
         while True:
