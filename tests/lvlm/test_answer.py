@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from artjury.lvlm.answer import (
     STYLE_PROMPT,
     STYLE_SCHEMA,
-    InvalidAnswer,
     answer_format,
     critique_schema,
     parse_critique,
     parse_style,
 )
+from artjury.lvlm.reply import InvalidAnswer
 from artjury_contracts.styles import Style
 
 KEYS = ["Contrast_Harmony", "Rhythm_Flow", "Symmetry_Balance", "Variety_Unity"]

@@ -12,7 +12,7 @@ from contextlib import suppress
 import pytest
 from PIL import Image
 
-from artjury.lvlm.critic import Refused
+from artjury.lvlm.hosted.wire import Refused
 from artjury.runtime.retry import TriesUsedUp
 from artjury.runtime.waits import current_waits
 from artjury_contracts.failures import BadItem, Misconfigured, ServiceDown, Throttled, TryFailed

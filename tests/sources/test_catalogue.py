@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from artjury.sources.catalogue import WhichColumn, read_entries
+from artjury.sources.catalogue import read_entries
 from artjury.sources.names import NameIndex
+from artjury.sources.picture_columns import WhichColumn
 from artjury_contracts.failures import BadItem
 from artjury_contracts.upload import Upload
 

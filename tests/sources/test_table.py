@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from artjury.sources.table import NotText, read_table
+from artjury.sources.sheets.delimited import NotText
+from artjury.sources.table import read_table
 from artjury_contracts.failures import BadItem
 
 CLEAN = 'file,title,artist\na.jpg,"Harbour, 5 a.m.; fog",Zoë Ibáñez\nb.jpg,€5 – “Città”,\n'  # noqa: RUF001

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from artjury.sources.rows import Row
 from artjury.sources.sheets.delimited import OR_NAME_THE_ENCODING
-from artjury.sources.table import Row, read_table
+from artjury.sources.table import read_table
 from artjury_contracts.evaluation import Weights
 from artjury_contracts.failures import BadItem, Misconfigured
 from artjury_contracts.styles import Principle, Style

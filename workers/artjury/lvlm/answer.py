@@ -10,17 +10,6 @@ from artjury.lvlm.vocabulary import SCORE_KEYS, STYLE_NAMES
 from artjury_contracts.evaluation import StyleGuess, SubScores
 from artjury_contracts.styles import Style
 
-__all__ = [
-    "STYLE_PROMPT",
-    "STYLE_SCHEMA",
-    "InvalidAnswer",
-    "ParsedCritique",
-    "answer_format",
-    "critique_schema",
-    "parse_critique",
-    "parse_style",
-]
-
 # Control characters upset terminals and spreadsheets, and a lone surrogate cannot be stored.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _JSON_ONLY = "Reply with one JSON object and nothing else, in this form:"

@@ -22,8 +22,6 @@ from artjury.storage.store import KeyValueStore
 from artjury_contracts.evaluation import StyleGuess
 from artjury_contracts.messages import Critique, Instruction
 
-__all__ = ["Critic", "Observed", "Refused", "critique_key", "open_critic"]
-
 
 class Lvlm(Protocol):
     """A hosted or a resident model. Each question fills in the answer that it is given."""

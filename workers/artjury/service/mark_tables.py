@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from artjury.jury.scale import Scale
-from artjury.sources.catalogue import PICTURE_COLUMNS, pictures_named
 from artjury.sources.notices import Say
-from artjury.sources.table import Row, read_table
+from artjury.sources.picture_cells import pictures_named
+from artjury.sources.picture_columns import PICTURE_COLUMNS
+from artjury.sources.rows import Row
+from artjury.sources.table import read_table
 from artjury_contracts.failures import BadItem
 from artjury_contracts.spelling import words
 

@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 from artjury.sources.folders import Finder
 from artjury.sources.names import NameIndex
 from artjury.sources.notices import Say, say_on_stderr
-from artjury.sources.picture_cells import Exists, names_in, pictures_named
+from artjury.sources.picture_cells import Exists, names_in
 from artjury.sources.picture_columns import (
-    PICTURE_COLUMNS,
     WhichColumn,
     header_finders,
     picture_columns,
@@ -24,17 +23,9 @@ from artjury_contracts.categories import Category
 from artjury_contracts.failures import BadItem
 from artjury_contracts.styles import Style
 
-__all__ = [
-    "PICTURE_COLUMNS",
-    "Entry",
-    "WhichColumn",
-    "pictures_named",
-    "read_entries",
-]
-
 ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}
 STYLE_COLUMNS = ("style", "art style", "painting style")
-_CATEGORY_COLUMNS = ("category", "artistic category", "artistic categories")
+CATEGORY_COLUMNS = ("category", "artistic category", "artistic categories")
 _LEFT_TO_THE_MODEL = {*NOT_GIVEN, "?", "unknown", "auto"}
 _EMBEDDED = (
     "pictures inside a workbook are not read: save them as files, and write their names in a column"
@@ -108,7 +99,7 @@ def _entries(table: Table, columns: list[str], exists: Exists, say: Say) -> list
             metadata, problem = metadata_of(row, columns, header, say), _problem(name, table)
             entries.append(Entry(row.place, name, metadata, problem=row.fault or problem))
     entries = _with_choices(entries, Style, STYLE_COLUMNS, say)
-    return _with_choices(entries, Category, _CATEGORY_COLUMNS, say)
+    return _with_choices(entries, Category, CATEGORY_COLUMNS, say)
 
 
 def _problem(name: str, table: Table) -> str | None:
@@ -146,15 +137,6 @@ def _with_choices(
 def _suggestion(kind: type[Choice], written: str) -> str:
     close = get_close_matches(written[:100].title(), [one.caption for one in kind], 1, 0.8)
     return f" (is {close[0]!r} meant?)" if close else ""
-
-
-def category_columns(rows: list[Row], say: Say) -> tuple[str, ...]:
-    """An open call often has categories of its own, such as "Under 18". Those are metadata."""
-    written = {row.cells.get(row.column(*_CATEGORY_COLUMNS) or "", "") for row in rows} - {""}
-    if written and not any(Category._missing_(name) for name in written):
-        say(f"The category column is kept as metadata: {min(written)!r} is no AANSPS category.")
-        return ()
-    return _CATEGORY_COLUMNS
 
 
 def choice(kind: type[Choice], written: str) -> Choice | None:

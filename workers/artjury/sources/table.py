@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from artjury.sources.notices import Say, say_on_stderr
 from artjury.sources.rows import Row, header_key
-from artjury.sources.sheets.delimited import DELIMITERS, NotText, check_text, csv_sheet, text_of
+from artjury.sources.sheets.delimited import DELIMITERS, check_text, csv_sheet, text_of
 from artjury.sources.sheets.sheet import EMPTY, MAX_BYTES, Cell, Sheet, check_cells
 from artjury.sources.sheets.workbooks import is_workbook, workbook_sheets
 from artjury.sources.summaries import without_summaries
 from artjury_contracts.failures import BadItem
-
-__all__ = ["NotText", "Row", "Table", "header_named", "read_table", "read_tables"]
 
 _HEADER_WITHIN = 50
 _TOO_LONG = "it has more cells than the header: put quotes around a value that holds a separator"

@@ -5,7 +5,9 @@ from contextlib import asynccontextmanager
 
 from artjury.aeki.compiler import Compiler
 from artjury.aeki.confidence import guessed
-from artjury.lvlm.critic import Critic, Observed, Refused, open_critic
+from artjury.lvlm.critic import Critic, open_critic
+from artjury.lvlm.hosted.wire import Refused
+from artjury.lvlm.local.critic import Observed
 from artjury.runtime.stage import Outputs, Stage
 from artjury.stages.resources import Resources
 from artjury_contracts.evaluation import Error

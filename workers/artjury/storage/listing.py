@@ -23,7 +23,6 @@ from artjury_contracts.flags import FlagKind
 from artjury_contracts.styles import Style
 from artjury_contracts.upload import CollectionName
 
-Score = Literal["aansps", "aeki"]
 Sort = Literal["newest", "oldest", "aansps", "aeki", "title", "mark", "predicted"]
 Key = Literal["sent", "aansps", "aeki", "title"]
 

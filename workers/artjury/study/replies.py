@@ -2,8 +2,8 @@
 
 import re
 
-from artjury.lvlm.answer import InvalidAnswer, parse_critique
-from artjury.lvlm.reply import find_object
+from artjury.lvlm.answer import parse_critique
+from artjury.lvlm.reply import InvalidAnswer, find_object
 from artjury.study.record import Format
 from artjury_contracts.styles import Style
 

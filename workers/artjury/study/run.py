@@ -13,7 +13,8 @@ from artjury.aeki.compiler import Compiler
 from artjury.aeki.confidence import guessed
 from artjury.aeki.matrix import NEUTRAL
 from artjury.aeki.overall import overall_score
-from artjury.lvlm.critic import Critic, Refused, open_critic
+from artjury.lvlm.critic import Critic, open_critic
+from artjury.lvlm.hosted.wire import Refused
 from artjury.pictures.rendition import render
 from artjury.runtime.retry import Retrier
 from artjury.settings.load import Settings

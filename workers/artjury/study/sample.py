@@ -6,7 +6,7 @@ from pathlib import Path
 
 from artjury.pictures.rendition import render
 from artjury.sources.gather import gather
-from artjury.sources.table import Row
+from artjury.sources.rows import Row
 from artjury.study.record import StudiedWork
 from artjury_contracts.failures import BadItem
 

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from xlsxwriter import Workbook
 
 from artjury.exports.thumbnails import shrunk
-from artjury.sources.table import Row, read_table
+from artjury.sources.rows import Row
+from artjury.sources.table import read_table
 from artjury.study.record import Condition, StudiedWork, StudyRecord, Verdict, rendition_path
 from artjury_contracts.failures import BadItem
 

@@ -4,8 +4,9 @@ import math
 from pathlib import Path
 
 from artjury.aansps.scorer import SCORES
-from artjury.sources.catalogue import PICTURE_COLUMNS, category_columns
+from artjury.sources.catalogue import CATEGORY_COLUMNS
 from artjury.sources.notices import Say
+from artjury.sources.picture_columns import PICTURE_COLUMNS
 from artjury.sources.rows import Row
 from artjury.training.labels import LabelledWork, found, label, label_rows, picture_finder
 from artjury.training.splits import with_parts
@@ -44,7 +45,7 @@ def read_scores(
 ) -> list[LabelledWork]:
     """One work a row. Raises `BadItem` for a label that cannot be read."""
     rows, parts = with_parts(table, lambda path: label_rows(path, encoding, say), say)
-    first, categories = rows[0], category_columns(rows, lambda _: None)
+    first, categories = rows[0], _category_columns(rows)
     headers = {score: first.column(score, *_OTHER_HEADERS.get(score, ())) for score in SCORES}
     if total:
         headers["total"] = first.column(total)
@@ -86,3 +87,9 @@ def _column(rows: list[Row], header: str | None, scale: tuple[float, float] | No
                 "If the table has another scale, give it, as in --scale 0 100."
             )
     return [math.nan if value is None else 10 * (value - low) / (high - low) for value in values]
+
+
+def _category_columns(rows: list[Row]) -> tuple[str, ...]:
+    """None where the table has categories of its own, such as "Under 18"."""
+    written = {row.text(*CATEGORY_COLUMNS) for row in rows} - {""}
+    return () if written and not any(map(Category._missing_, written)) else CATEGORY_COLUMNS

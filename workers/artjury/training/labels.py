@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from artjury.aansps.scorer import SCORES
-from artjury.sources.catalogue import PICTURE_COLUMNS, Choice, choice
+from artjury.sources.catalogue import Choice, choice
 from artjury.sources.folders import Finder
 from artjury.sources.notices import Say
+from artjury.sources.picture_columns import PICTURE_COLUMNS
 from artjury.sources.rows import Row
 from artjury.sources.table import read_table
 from artjury.vision.checkpoint import Source

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 
-from artjury.sources.catalogue import PICTURE_COLUMNS
 from artjury.sources.notices import Say
+from artjury.sources.picture_columns import PICTURE_COLUMNS
 from artjury.sources.rows import Row
 from artjury.training.labels import FEWEST_LABELS, LabelledWork, Part
 from artjury_contracts.failures import BadItem

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from artjury.lvlm.answer import (
     STYLE_PROMPT,
     STYLE_SCHEMA,
-    InvalidAnswer,
     critique_schema,
     parse_critique,
     parse_style,
@@ -15,6 +14,7 @@ from artjury.lvlm.cache import Answer
 from artjury.lvlm.hosted.address import with_defaults
 from artjury.lvlm.hosted.client import Client
 from artjury.lvlm.hosted.wire import Json, ModelInput, Reply
+from artjury.lvlm.reply import InvalidAnswer
 from artjury.runtime.metrics import LVLM_FIRST_REPLIES
 from artjury.settings.lvlm import Endpoint
 from artjury_contracts.evaluation import Call
