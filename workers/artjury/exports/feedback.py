@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import AsyncIterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -59,15 +59,10 @@ async def _write(
     written = Written()
     paths: dict[tuple[str, str], Path] = {}
     taken: set[str] = set()
-    async for work, copies in with_copies(works, images, *BOXES):
-        entrants = {cell_key(cell): cell for cell in cells_in(work, by)}
-        if not entrants or not (work.feedback or work.aansps or work.aeki):
-            cause = "it has not been evaluated" if entrants else f"it has no {by}"
-            written.left_out.append(f"{file_name(work)}: {cause}")
-            continue
+    async for work, copies in with_copies(_sendable(works, by, written), images, *BOXES):
         written.works += 1
         html = sheet(work, written.works, copies, contents)
-        for key, entrant in entrants.items():
+        for key, entrant in _entrants(work, by).items():
             if (path := paths.get((work.collection, key))) is None:
                 name = next(n for n in _names(entrant, work.collection) if _folded(n) not in taken)
                 taken.add(_folded(name))
@@ -78,6 +73,23 @@ async def _write(
         _append(path, closing())
     written.files = list(paths.values())
     return written
+
+
+async def _sendable(
+    works: AsyncIterable[Evaluation], by: str, written: Written
+) -> AsyncIterator[Evaluation]:
+    """The others are noted as left out, before any picture of theirs is read."""
+    async for work in works:
+        if not _entrants(work, by):
+            written.left_out.append(f"{file_name(work)}: it has no {by}")
+        elif not (work.feedback or work.aansps or work.aeki):
+            written.left_out.append(f"{file_name(work)}: it has not been evaluated")
+        else:
+            yield work
+
+
+def _entrants(work: Evaluation, by: str) -> dict[str, str]:
+    return {cell_key(cell): cell for cell in cells_in(work, by)}
 
 
 def _append(path: Path, html: str) -> None:
