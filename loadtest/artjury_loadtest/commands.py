@@ -2,7 +2,6 @@
 
 import asyncio
 import csv
-import os
 import random
 import subprocess
 import sys
@@ -17,6 +16,7 @@ import aiohttp
 from artjury.display.table import print_table
 from artjury.sources.folders import is_meant_as_picture, walk
 from artjury_contracts.failures import Misconfigured
+from artjury_loadtest.bench.process import default_environment
 
 _ARTJURY = sys.executable, "-m", "artjury_loadtest.fake_command"
 _COMMANDS = [
@@ -67,7 +67,7 @@ def _time_all(pictures: Sequence[Path]) -> Iterator[Timed]:
     with TemporaryDirectory(prefix="artjury-") as name:
         _write_tables(folder := Path(name), pictures)
         (folder / "training").mkdir()
-        environment = {k: value for k, value in os.environ.items() if "ARTJURY_" not in k}
+        environment = default_environment()
         environment |= {"ARTJURY_DATA_DIR": "data", "OPENAI_API_KEY": "unused"}
         where: dict[str, Any] = {"cwd": folder, "env": environment, "text": True}
         for command in _COMMANDS:

@@ -18,10 +18,16 @@ class Run(NamedTuple):
     """Resident, at the most."""
 
 
-def run_on(command: Sequence[str | Path], folder: Path, variables: Mapping[str, str]) -> Run:
-    """With default settings and nothing stored. The command must print a line for each picture."""
+def default_environment() -> dict[str, str]:
+    """This process's, without its artjury settings."""
     environment = {name: value for name, value in os.environ.items() if "ARTJURY_" not in name}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each start compiles its libraries anew.
+    return environment
+
+
+def run_on(command: Sequence[str | Path], folder: Path, variables: Mapping[str, str]) -> Run:
+    """With default settings and nothing stored. The command must print a line for each picture."""
+    environment = default_environment()
     with TemporaryDirectory() as empty:
         out, errors = Path(empty, "out"), Path(empty, "errors")
         environment |= {"ARTJURY_DATA_DIR": empty, "ARTJURY_MODELS__DEVICE": "cpu", **variables}
