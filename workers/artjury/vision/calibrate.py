@@ -17,7 +17,7 @@ from artjury.vision.hardware import Target
 from artjury.vision.siglip import Tower, Weights
 
 _MOST_DISTANCE = 0.03
-"""Of the embedding from fp32's, as a root mean square. Scores then stay within 0.1."""
+"""Of the embedding from fp32's, as a root mean square. Scores then move by about 0.1 at most."""
 _MOST_REACH = 200
 """In usual deviations. A product with such outliers errs little as a rule, and at times by much."""
 _CPU = Target(torch.device("cpu"), torch.float32, may_quantize=True)
